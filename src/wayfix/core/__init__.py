@@ -1,0 +1,1 @@
+"""What everything shares: scans, fixes, places, errors and the locator protocol."""

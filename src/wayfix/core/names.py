@@ -1,0 +1,38 @@
+"""How access points and labels are spelled."""
+
+import re
+from functools import lru_cache
+
+# Six octets with one separator (macOS drops leading zeros), or twelve digits grouped in any way.
+_OCTETS = re.compile(r"[0-9a-f]{1,2}([:\-._ ])(?:[0-9a-f]{1,2}\1){4}[0-9a-f]{1,2}")
+_DIGITS = re.compile(r"(?:[0-9a-f]{2}[:\-._ ]?){5}[0-9a-f]{2}")
+
+
+def as_mac(name: str) -> str | None:
+    """The name as a lower-case MAC address with colons, if it is one."""
+    text = name.strip().lower()
+    if match := _OCTETS.fullmatch(text):
+        return ":".join(octet.zfill(2) for octet in text.split(match[1]))
+    if _DIGITS.fullmatch(text):
+        return ":".join(re.findall("[0-9a-f]{2}", text))
+    return None
+
+
+def ap_id(name: object) -> str:
+    """The spelling under which an access point is stored and shown."""
+    return as_mac(str(name)) or str(name).strip()
+
+
+@lru_cache(maxsize=65536, typed=True)
+def ap_key(name: object) -> str:
+    """Two names mean the same access point when their keys are equal."""
+    return ap_id(name).casefold()
+
+
+def as_label(value: object) -> str | None:
+    """A floor, building, room, device or visit as text. The number 3.0 is the label "3"."""
+    if value is None or value != value:
+        return None
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).strip() or None
