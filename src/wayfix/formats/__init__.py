@@ -1,0 +1,7 @@
+"""Scan tables, public data sets and fix tables, in files and in memory."""
+
+from wayfix.formats.levels import UNITS
+from wayfix.formats.reading import read
+from wayfix.formats.writing import write_fixes, write_scans
+
+__all__ = ["UNITS", "read", "write_fixes", "write_scans"]

@@ -1,0 +1,64 @@
+"""Traces of the Indoor Location Competition 2.0: one walk per file, in no order of time."""
+
+import re
+
+import numpy as np
+
+from wayfix.core.arrays import Floats
+from wayfix.core.errors import InputError
+from wayfix.core.scans import Scans
+from wayfix.formats.blocks import Coder
+from wayfix.formats.files import File, read_bytes
+from wayfix.formats.levels import WEAKEST_DBM
+from wayfix.formats.messages import quoted
+
+# A phone repeats what it heard earlier, when the walker was somewhere else.
+MAX_READING_AGE_S = 5.0
+
+
+def read_walk(file: File) -> Scans:
+    """The scans of one walk, in time order. Those outside its waypoints have no position."""
+    text = read_bytes(file).decode(errors="replace")  # Network names may be any bytes.
+    waypoints, readings, bssids = _parse(file, text)
+    time_ms, level_dbm, seen_ms = readings.T
+    scan_ms, rows = np.unique(time_ms, return_inverse=True)
+    keep = (time_ms - seen_ms <= MAX_READING_AGE_S * 1000) & (level_dbm < 0)
+    keep &= level_dbm >= WEAKEST_DBM
+    coder = Coder()
+    aps = coder.encode(bssid for bssid, kept in zip(bssids, keep, strict=True) if kept) - 1
+    xy_m = None
+    if len(waypoints):
+        passed_ms, *axes = waypoints[np.argsort(waypoints[:, 0])].T
+        xy_m = np.column_stack([np.interp(scan_ms, passed_ms, a, np.nan, np.nan) for a in axes])
+    floor = re.search(r"^#.*\tFloorName:([^\t\r\n]*)", text, re.MULTILINE)
+    return Scans.from_readings(
+        len(scan_ms),
+        coder.texts[1:],
+        rows[keep],
+        aps,
+        level_dbm[keep],
+        xy_m=xy_m,
+        time_s=scan_ms / 1000,
+        floor=floor and floor[1],
+        device=file.stem,
+    )
+
+
+def _parse(file: File, text: str) -> tuple[Floats, Floats, list[str]]:
+    """Waypoints as (ms, x, y), readings as (ms, dBm, ms last seen), and the readings' BSSIDs."""
+    waypoints, readings, bssids = [], [], []
+    for number, line in enumerate(text.split("\n"), 1):
+        cells = line.rstrip().split("\t")
+        try:
+            if cells[1:2] == ["TYPE_WAYPOINT"]:
+                waypoints.append((int(cells[0]), float(cells[2]), float(cells[3])))
+            elif cells[1:2] == ["TYPE_WIFI"]:  # From the end, as a network name may hold a tab.
+                readings.append((int(cells[0]), int(cells[-3]), int(cells[-1])))
+                bssids.append(cells[-4] or "?")
+        except (IndexError, ValueError) as error:
+            raise InputError(
+                f"{file}, line {number}: cannot read {quoted(line)}. Correct or remove the line."
+            ) from error
+    if not waypoints and not readings:
+        raise InputError(f"{file} is named like a walk, but has no waypoint or Wi-Fi line.")
+    return np.reshape(waypoints, (-1, 3)), np.reshape(readings, (-1, 3)), bssids

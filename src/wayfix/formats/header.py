@@ -1,0 +1,187 @@
+"""Which row of a table is its header, and what each column holds."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from wayfix.core.arrays import Ints
+from wayfix.core.errors import InputError
+from wayfix.core.names import ap_key, as_mac
+from wayfix.core.scans import LABELS
+from wayfix.formats import limits
+from wayfix.formats.cells import WORD, as_number
+from wayfix.formats.messages import quoted
+
+CLEAR_LEVEL_DBM = -10  # Numbers between this and 0 are more likely a floor or a height.
+
+# Spellings in lower case and without punctuation. A field's own name wins over the others.
+_SPELLINGS = {
+    "x": "posx xpos positionx xposition coordx xcoord xcoordinate easting",
+    "y": "posy ypos positiony yposition coordy ycoord ycoordinate northing",
+    "longitude": "lon lng long",
+    "latitude": "lat",
+    "floor": "floorid",
+    "building": "buildingid",
+    "room": "roomid spaceid",
+    "device": "deviceid phoneid",
+    "visit": "visitid",
+    "time": "timestamp datetime",
+    "date": "",
+    "scan": "scanid",
+    "ap": "bssid mac macaddress apid accesspoint",
+    "rss": "rssi level signal signalstrength signallevel",
+}
+_FIELD_OF = {word: field for field, rest in _SPELLINGS.items() for word in [field, *rest.split()]}
+_UNIT = re.compile(r"[(\[]([^()\[\]]*)[)\]]$|[ _/](m|cm|mm|ft|px|deg|dbm|s|ms|utc)$")
+_DBM = re.compile(r"[(\[]dbm?[)\]]$", re.IGNORECASE)
+_NUMBERED_AP = re.compile(r"w?ap[ _-]?\d+", re.IGNORECASE)
+_NO_NAME = re.compile(r"|unnamed: \d+|__index_level_\d+__", re.IGNORECASE)
+# Columns that may hold negative numbers and still are no access point.
+_OTHER_QUANTITY = re.compile(
+    r"(acc|accel|gyro?|mag|magn|magnetic|pos|position|coord)[xyz]|z|alt|altitude|elevation|height"
+    r"|depth|heading|bearing|azimuth|orientation|yaw|pitch|roll|temp|temperature|noise|offset"
+    r"|txpower|notes?|comments?|ssid"
+)
+
+
+class Kind(IntEnum):
+    """What a column's name says about it."""
+
+    FIELD = 0
+    ACCESS_POINT = 1
+    UNCERTAIN = 2  # Its cells decide whether it is an access point.
+    OTHER = 3
+    UNNAMED = 4
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    kinds: Ints
+    fields: dict[str, int]  # The column of x, room, scan and so on.
+
+    @property
+    def is_long(self) -> bool:
+        return "ap" in self.fields
+
+
+def numbered_aps(count: int) -> list[str]:
+    """Names for access points that are known only by their column."""
+    return [f"WAP{number:03}" for number in range(1, count + 1)]
+
+
+def split_unit(name: str) -> tuple[str, str]:
+    """The bare word and the unit in a column name: "X (m)" gives "x" and "m"."""
+    name = name.strip().lower()
+    unit = _UNIT.search(name)
+    word = re.sub(r"[\W_]", "", name[: unit.start()] if unit else name)
+    return word, (unit[1] or unit[2] or "").strip() if unit else ""
+
+
+def kind_of(name: str) -> Kind:
+    if _NUMBERED_AP.fullmatch(name) or as_mac(name):
+        return Kind.ACCESS_POINT
+    if _NO_NAME.fullmatch(name):
+        return Kind.UNNAMED
+    word = split_unit(name)[0]
+    if word in _FIELD_OF:
+        return Kind.FIELD
+    return Kind.OTHER if _OTHER_QUANTITY.fullmatch(word) else Kind.UNCERTAIN
+
+
+def _has_level(row: Sequence[str]) -> bool:
+    return any(as_number(cell, ("dbm",)) <= CLEAR_LEVEL_DBM for cell in set(row))
+
+
+def _likeness(row: Sequence[str]) -> tuple[bool, int]:
+    """How much a row looks like a header: known names first, then many cells and words."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    words = [cell for cell in cells if as_number(cell) == WORD]
+    n_known = sum(kind_of(word) <= Kind.ACCESS_POINT for word in words[:100])
+    return n_known >= 2, len(cells) + len(words) + n_known
+
+
+def find_header(source: str, rows: Sequence[Sequence[str]]) -> int:
+    """Tell the header from the titles above it, among the first rows of a table."""
+    n_above = next((i for i, row in enumerate(rows) if _has_level(row)), len(rows))
+    filled = [i for i in range(n_above) if "".join(rows[i]).strip()]
+    if filled:
+        return max(filled, key=lambda i: _likeness(rows[i]))
+    if n_above == len(rows):
+        raise InputError(f"{source} is empty. A scan table starts with a row of column names.")
+    raise InputError(
+        f"{source}: row {n_above + 1} holds levels, but no header comes before it. Add a first "
+        "row that names the columns. A file of a public data set needs its sibling files beside it."
+    )
+
+
+def looks_like_scans(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first rows of a sheet are those of a scan table."""
+    return any(_has_level(row) or _likeness(row)[0] for row in rows)
+
+
+def parse_header(source: str, cells: Sequence[str], aps: Collection[int] = ()) -> Header:
+    """Sort the columns by their names. Those in `aps` are access points whatever their name."""
+    limits.check(source, len(cells), limits.MAX_COLUMNS, "columns")
+    names = [_DBM.sub("", cell.strip()).strip() for cell in cells]
+    kinds = np.array(
+        [Kind.ACCESS_POINT if i in aps else kind_of(name) for i, name in enumerate(names)], int
+    )
+    fields = _choose_fields(source, names, np.flatnonzero(kinds == Kind.FIELD).tolist())
+    kinds[kinds == Kind.FIELD] = Kind.OTHER
+    kinds[list(fields.values())] = Kind.FIELD
+    _refuse_twins(source, names, kinds)
+    if "ap" in fields and (kinds == Kind.ACCESS_POINT).any():
+        raise InputError(
+            f"{source} has columns for an access point and its level, and also one for the access "
+            f"point {quoted(names[np.argmax(kinds == Kind.ACCESS_POINT)])}. Keep one of the shapes."
+        )
+    return Header(names, kinds, fields)
+
+
+def _twins(source: str, names: list[str], first: int, second: int) -> InputError:
+    return InputError(
+        f"{source}: columns {first + 1} ({quoted(names[first])}) and {second + 1} "
+        f"({quoted(names[second])}) name the same thing. Remove or rename one of them."
+    )
+
+
+def _refuse_twins(source: str, names: list[str], kinds: Ints) -> None:
+    seen: dict[str, int] = {}
+    known: set[str] = set()
+    for column in np.flatnonzero(np.isin(kinds, [Kind.ACCESS_POINT, Kind.UNCERTAIN])).tolist():
+        name = names[column]
+        if (first := seen.setdefault(ap_key(name), column)) != column:
+            raise _twins(source, names, first, column)
+        # pandas reads a repeated name as "name.1", and saves it so.
+        if name.endswith(".1") and name[:-2] in known:
+            raise _twins(source, names, names.index(name[:-2]), column)
+        if kinds[column] == Kind.ACCESS_POINT:
+            known.add(name)
+
+
+def _choose_fields(source: str, names: list[str], columns: list[int]) -> dict[str, int]:
+    words = {column: split_unit(names[column])[0] for column in columns}
+    claims: dict[str, list[int]] = {}
+    for column, word in words.items():
+        claims.setdefault(_FIELD_OF[word], []).append(column)
+    if "ap" not in claims and any(word in ("rss", "rssi") for word in words.values()):
+        raise InputError(
+            f"{source} has a column of levels, but none that says which access point each is "
+            "from. Name that column 'ap' or 'bssid'."
+        )
+    unused = set() if {"ap", "rss"} <= claims.keys() else {"ap", "rss"}
+    if "x" in claims or "y" in claims:
+        unused |= {"longitude", "latitude"}
+    fields = {}
+    for field in [field for field in claims if field not in unused]:
+        rivals = claims[field]
+        if field in ("x", "y", "time", "scan", *LABELS):
+            rivals = [column for column in rivals if words[column] == field] or rivals
+        if len(rivals) > 1:
+            raise _twins(source, names, rivals[0], rivals[1])
+        fields[field] = rivals[0]
+    return fields

@@ -1,0 +1,17 @@
+"""How large an input may be. Each limit lies well above real use."""
+
+from wayfix.core.errors import InputError
+
+MAX_FILE_BYTES = 8 * 2**30
+MAX_UNPACKED_BYTES = 2 * 2**30  # One gzip file, one member of a zip, or all of a workbook.
+MAX_COLUMNS = 200_000
+MAX_TABLE_CELLS = 200_000_000  # Of a worksheet, which is loaded as one dense rectangle.
+MAX_FOLDER_ENTRIES = 100_000
+MAX_JSON_DEPTH = 32
+MAX_TITLE_ROWS = 50
+
+
+def check(source: object, amount: int, limit: int, what: str) -> None:
+    """Refuse a source that goes past a limit."""
+    if amount > limit:
+        raise InputError(f"{source}: more than {limit:,} {what}. Split it into smaller pieces.")

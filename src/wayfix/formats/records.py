@@ -1,0 +1,150 @@
+"""Tables that come as one mapping per row: dicts and JSON Lines."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
+from typing import Any, TextIO
+
+import numpy as np
+
+from wayfix.core.errors import InputError
+from wayfix.core.names import ap_key
+from wayfix.formats import limits
+from wayfix.formats.blocks import BLOCK_CELLS, Block, Coder, Table
+from wayfix.formats.cells import as_text
+from wayfix.formats.header import Kind, kind_of, parse_header
+from wayfix.formats.messages import quoted
+
+Numbered = Iterable[tuple[int, Any]]
+_TOO_DEEP = f"JSON nested more than {limits.MAX_JSON_DEPTH} deep. Write one flat object per scan."
+
+
+class _Columns:
+    """The columns seen so far. Every spelling of a key shares one."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.aps: set[int] = set()
+        self._of_key: dict[tuple[object, bool], int] = {}
+        self._of_meaning: dict[tuple[str, bool], int] = {}
+
+    def index(self, key: object, in_wifi: bool) -> int:
+        if (key, in_wifi) not in self._of_key:
+            name = str(key).strip()
+            is_field = not in_wifi and kind_of(name) == Kind.FIELD
+            column = self._of_meaning.setdefault((ap_key(name), is_field), len(self.names))
+            if column == len(self.names):
+                self.names.append(name)
+            if in_wifi:
+                self.aps.add(column)
+            self._of_key[key, in_wifi] = column
+        return self._of_key[key, in_wifi]
+
+
+def records_table(source: str, records: Numbered, row_word: str) -> Table:
+    """A sparse table of wide rows, long rows, or rows with their readings under "wifi"."""
+    columns = _Columns()
+    rows = ((line, _cells(f"{source}, {row_word} {line}", r, columns)) for line, r in records)
+    blocks = list(iter(lambda: _next_block(rows), None))
+    return Table(source, parse_header(source, columns.names, columns.aps), blocks, row_word)
+
+
+def _next_block(rows: Iterator[tuple[int, dict[int, str]]]) -> Block | None:
+    width = limits.MAX_COLUMNS  # Later rows may bring new keys.
+    lines, counts = [], []
+    columns: list[int] = []
+    texts: list[str] = []
+    for line, cells in rows:
+        lines.append(line)
+        counts.append(len(cells))
+        columns += cells
+        texts += cells.values()
+        if len(texts) >= BLOCK_CELLS:
+            break
+    if not lines:
+        return None
+    coder = Coder()
+    codes = coder.encode(texts)
+    positions = np.repeat(np.arange(len(lines)) * width, counts) + np.array(columns, int)
+    return Block(np.array(lines), width, codes, coder.texts, positions=positions)
+
+
+def _cells(place: str, record: object, columns: _Columns) -> dict[int, str]:
+    """The text in each column that a record has."""
+    if not isinstance(record, Mapping):
+        raise InputError(
+            f"{place}: {quoted(str(record))} is not a scan. "
+            'Give one like {"wifi": {"02:00:00:00:00:01": -48}, "room": "hall"}.'
+        )
+    cells: dict[int, str] = {}
+    for key, value in record.items():
+        in_wifi = str(key).strip().lower() == "wifi"
+        if in_wifi and not isinstance(value, Mapping | None):
+            raise InputError(
+                f"{place}: 'wifi' is {quoted(str(value))}. "
+                'It must map access points to dBm, like {"02:00:00:00:00:01": -48}.'
+            )
+        for name, cell in (value or {}).items() if in_wifi else [(key, value)]:
+            column = columns.index(name, in_wifi)
+            if column in cells:
+                raise InputError(f"{place}: {quoted(str(name))} is given twice. Keep one of them.")
+            if isinstance(cell, dict | list):
+                _check_nested(place, str(name), cell)
+            cells[column] = as_text(cell)
+    limits.check(place, len(columns.names), limits.MAX_COLUMNS, "different keys")
+    return cells
+
+
+def _check_nested(place: str, name: str, value: Any) -> None:
+    if kind_of(name) == Kind.FIELD:
+        raise InputError(f"{place}: {quoted(name)} holds a list or an object. Give it one value.")
+    level = [value]
+    for _ in range(limits.MAX_JSON_DEPTH):
+        inner = (item.values() if isinstance(item, dict) else item for item in level)
+        level = [item for items in inner for item in items if isinstance(item, dict | list)]
+    if level:
+        raise InputError(f"{place}: {_TOO_DEEP}")
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        keys = sorted(key for key, _ in pairs)
+        twice = next(key for key, after in pairwise(keys) if key == after)
+        raise ValueError(f"{quoted(twice)} is given twice")
+    return record
+
+
+def json_table(source: str, text: TextIO) -> Table:
+    """JSON Lines, or one JSON document: an object or a list of objects."""
+    first = next((line for line in text if line.strip()), "").strip()
+    text.seek(0)
+    if first.startswith("{") and first.endswith("}"):
+        lines = ((number, line) for number, line in enumerate(text, 1) if line.strip())
+        records: Numbered = ((number, _parse(source, number, line)) for number, line in lines)
+        row_word = "line"
+    else:
+        document = _parse(source, 1, text.read())
+        records = enumerate(document if isinstance(document, list) else [document], 1)
+        row_word = "object"
+    return records_table(source, (item for item in records if not _is_empty(item[1])), row_word)
+
+
+def _is_empty(record: object) -> bool:
+    return isinstance(record, dict) and all(value in (None, "") for value in record.values())
+
+
+def _parse(source: str, line: int, text: str) -> Any:
+    try:
+        return _DECODER.decode(text.rstrip())
+    except RecursionError as error:
+        raise InputError(f"{source}, line {line}: {_TOO_DEEP}") from error
+    except ValueError as error:
+        line += getattr(error, "lineno", 1) - 1
+        raise InputError(
+            f"{source}, line {line}: not valid JSON ({getattr(error, 'msg', error)}). "
+            "Write one complete object on each line."
+        ) from error
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)

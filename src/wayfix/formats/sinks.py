@@ -1,0 +1,95 @@
+"""Writing frames, block by block, in each file format."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO
+
+import numpy as np
+import polars as pl
+import polars.selectors as cs
+from polars.io.plugins import register_io_source
+
+from wayfix.core.arrays import blocks
+from wayfix.core.errors import InputError
+from wayfix.core.scans import Scans
+from wayfix.formats.cells import escape_formula
+from wayfix.formats.export import label_frame
+from wayfix.formats.writing import DELIMITER_OF, JSON_LINES
+
+SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+
+
+def write_frames(frames: Iterator[pl.DataFrame], file: IO[bytes], extension: str) -> None:
+    """Write at least one frame, all with the same columns, as one table."""
+    if extension == "parquet":
+        first = next(frames)
+        source = register_io_source(lambda *_: chain([first], frames), schema=first.schema)
+        source.sink_parquet(file, row_group_size=max(len(first), 1))
+    elif extension == "xlsx":
+        _write_sheet(map(_with_iso_times, frames), file)
+    elif extension in JSON_LINES:
+        for frame in frames:
+            file.write(_with_iso_times(frame).write_ndjson().encode())
+    else:
+        for number, frame in enumerate(frames):
+            text = _escaped(_with_iso_times(frame)).write_csv(
+                separator=DELIMITER_OF[extension],
+                include_header=number == 0,
+                float_scientific=False,
+            )
+            file.write(text.encode())
+
+
+def _with_iso_times(frame: pl.DataFrame) -> pl.DataFrame:
+    # Text, even in a workbook: its date cells have no zone and stop at milliseconds.
+    return frame.with_columns(cs.datetime().dt.strftime("%Y-%m-%dT%H:%M:%S%.fZ"))
+
+
+def _escaped(frame: pl.DataFrame) -> pl.DataFrame:
+    columns = []
+    for column in frame.select(cs.string()):
+        texts = column.drop_nulls().unique().to_list()
+        changes = {text: safe for text in texts if (safe := escape_formula(text)) != text}
+        columns.append(column.replace(changes) if changes else column)
+    escaped = frame.with_columns(columns)
+    escaped.columns = list(map(escape_formula, frame.columns))
+    return escaped
+
+
+def _write_sheet(frames: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        writer_of = {str: sheet.write_string, bool: sheet.write_boolean}
+        first = next(frames)
+        # Through text, so that a float32 level shows as -61.3 and not as -61.29999923706055.
+        short = cs.by_dtype(pl.Float32).cast(pl.String).cast(pl.Float64)
+        rows = (row for f in chain([first], frames) for row in f.with_columns(short).iter_rows())
+        for number, row in enumerate(chain([first.columns], rows)):
+            for column, value in enumerate(row):
+                write = writer_of.get(type(value), sheet.write_number)
+                if value is not None and write(number, column, value):
+                    raise InputError(
+                        f"A worksheet holds {SHEET_ROWS:,} rows of {SHEET_COLUMNS:,} cells of "
+                        f"{SHEET_CELL_CHARACTERS:,} characters at most. Write CSV or Parquet."
+                    )
+
+
+def write_wifi_objects(scans: Scans, file: IO[bytes]) -> None:
+    """JSON Lines with each scan's readings under "wifi", which leaves out what was not heard."""
+    labels, names = _with_iso_times(label_frame(scans)), np.array(scans.ap_ids, object)
+    distinct, codes = np.unique(scans.rss_dbm, return_inverse=True)
+    numbers = [int(level) if level % 1 == 0 else float(str(level)) for level in distinct]
+    aps, levels = names[scans.ap_index], np.array(numbers, object)[codes]
+    for rows in blocks(len(scans)):
+        lines = []
+        for row in labels[rows].iter_rows(named=True):
+            number = row.pop("scan")
+            heard = slice(*scans.offsets[number - 1 : number + 1])
+            record = {name: value for name, value in row.items() if value is not None}
+            record["wifi"] = dict(zip(aps[heard], levels[heard], strict=True))
+            lines.append(json.dumps(record, ensure_ascii=False) + "\n")
+        file.write("".join(lines).encode())

@@ -1,0 +1,86 @@
+"""Times, as Unix seconds. One without a zone is taken as UTC."""
+
+import math
+import re
+import warnings
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import numpy as np
+
+from wayfix.core.arrays import Floats
+from wayfix.formats.blocks import Column
+from wayfix.formats.cells import WORD, as_number
+from wayfix.formats.header import split_unit
+
+MAX_UNIX_S = 1e11  # The year 5138. A larger number counts milliseconds or something finer.
+_CURE = "Write times in ISO 8601, like 2024-05-31T14:05:00, or as Unix seconds."
+_COMPACT = re.compile(r"((?:19|20)\d{6})(?:(\d{6})(\d{3})?)?")
+_ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d{1,5}E\+(09|1\d)")
+
+
+def _seconds(moment: datetime) -> float:
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def as_time_s(text: str, per_second: int = 1) -> float:
+    """ISO 8601, YYYYMMDDhhmmssmmm or a Unix time; NaN if missing, or else `WORD`."""
+    text = text.strip()
+    compact = _COMPACT.fullmatch(text)
+    if compact or not text.replace(".", "").isdigit():
+        iso = f"{compact[1]}T{compact[2] or '000000'}.{compact[3] or 0}" if compact else text
+        with suppress(ValueError):
+            return _seconds(datetime.fromisoformat(iso))
+    number = as_number(text)
+    if not math.isfinite(number):
+        return number
+    scales = (scale for scale in (1, 10**3, 10**6, 10**9) if scale >= per_second)
+    return next((number / scale for scale in scales if abs(number / scale) < MAX_UNIX_S), WORD)
+
+
+def _spelled_times_s(text: str) -> tuple[float, float]:
+    """Any other spelling, with the day before the month and with the month before the day."""
+    from dateutil import parser
+
+    text = text.strip()
+    year_first, dotted = re.match(r"\d{4}", text), re.match(r"\d+\.\d+\.\d", text)
+    day_first = (False, False) if year_first else (True, True) if dotted else (True, False)
+    try:
+        with warnings.catch_warnings(action="error"):  # An unknown zone only warns.
+            # Two defaults bring out a date that the text leaves incomplete.
+            one, other, check = (
+                parser.parse(text, datetime(year, month, month), dayfirst=first)
+                for year, month, first in zip(
+                    (2000, 2000, 2004), (1, 1, 3), (*day_first, day_first[0]), strict=True
+                )
+            )
+            if one != check:
+                return WORD, WORD
+            times = [_seconds(one), _seconds(other)]
+    except (ValueError, ArithmeticError, Warning):
+        return WORD, WORD
+    numbers = re.match(r"(\d\d?)[/-](\d\d?)[/-]", text)
+    if numbers and int(numbers[1]) != int(numbers[2]):
+        times = [WORD if int(numbers[2 - i]) > 12 else times[i] for i in range(2)]
+    return times[0], times[1]
+
+
+def read_times(column: Column) -> Floats:
+    """The time in each row. The whole column settles whether days come before months."""
+    rounded = np.array([bool(_ROUNDED_BY_SPREADSHEET.fullmatch(text)) for text in column.texts])
+    column.refuse(rounded[column.codes], f"is a time that a spreadsheet rounded off. {_CURE}")
+    per_second = 1000 if split_unit(column.name)[1] == "ms" else 1
+    plain = np.array([as_time_s(text, per_second) for text in column.texts])
+    readings = np.column_stack([plain, plain])
+    for code in np.flatnonzero(plain == WORD):
+        readings[code] = _spelled_times_s(column.texts[code])
+        if (readings[code] == WORD).all():
+            column.refuse(column.codes == code, f"is not a date and time. {_CURE}")
+    day_first, month_first = readings[column.codes].T
+    if (day_first == WORD).any():
+        column.refuse(month_first == WORD, f"has its day first, unlike other rows. {_CURE}")
+        return np.asarray(month_first)
+    if not (month_first == WORD).any():
+        differ = np.abs(day_first - month_first) > 0
+        column.refuse(differ, f"could have the day or the month first. {_CURE}")
+    return np.asarray(day_first)
