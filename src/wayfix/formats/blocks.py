@@ -89,6 +89,7 @@ class Table:
     blocks: Iterable[Block]
     row_word: str = "line"
     decimal_mark: str = "."  # What settles "1,234" when no other cell does.
+    has_wifi: bool = False  # Its readings came under "wifi", so there may well be none.
 
     def place(self, line: int, column: int) -> str:
         name = self.header.names[column]

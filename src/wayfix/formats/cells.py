@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 from wayfix.core.names import as_label
 
@@ -35,7 +36,7 @@ def as_number(text: str, units: tuple[str, ...] = ()) -> float:
     if not _PLAIN_NUMBER.fullmatch(text):
         if is_missing(text):
             return math.nan
-        text = text.strip().lstrip("'").lower().translate(DASHES)
+        text = unicodedata.normalize("NFKC", text).strip().lstrip("'").lower().translate(DASHES)
         unit = next((unit for unit in units if text.endswith(unit)), "")
         text = text.removesuffix(unit).rstrip()
         grouped = _GROUPED_NUMBER.fullmatch(text)

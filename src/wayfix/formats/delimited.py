@@ -19,6 +19,7 @@ from wayfix.formats.messages import counted, note
 DELIMITERS = "\t;|,"  # The comma comes last, because names and titles hold commas too.
 BLOCK_CHARACTERS = 4 * 2**20
 POLARS_CHARACTERS = 2**20  # On less text, importing polars costs more than it saves.
+_CELL = re.compile(f'"[^"]*"|[^"{DELIMITERS}]+')  # Whichever the delimiter turns out to be.
 
 Cells = tuple[Ints, Ints, Ints, list[str]]  # Each row's line and length; codes and their texts.
 
@@ -26,7 +27,9 @@ Cells = tuple[Ints, Ints, Ints, list[str]]  # Each row's line and length; codes 
 def delimited_table(source: str, text: TextIO) -> Table:
     """Find the header and the delimiter, and read on from there."""
     head = list(islice(text, limits.MAX_TITLE_ROWS + 2))
-    rows = [re.split(f'["{DELIMITERS}]+', line, maxsplit=limits.MAX_COLUMNS) for line in head]
+    rows = [
+        [c[0].strip('"') for c in islice(_CELL.finditer(line), limits.MAX_COLUMNS)] for line in head
+    ]
     has_hint = bool(head and re.match('"?sep=', head[0], re.IGNORECASE))
     n_above = find_header(source, [[], *rows[1:]] if has_hint else rows)
     if n_titles := sum(bool("".join(row).strip()) for row in rows[has_hint:n_above]):

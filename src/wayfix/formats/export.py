@@ -29,7 +29,7 @@ def label_frame(scans: Scans) -> pl.DataFrame:
 
 
 def scan_frames(scans: Scans, *, long: bool, mark_empty: bool = False) -> Iterator[pl.DataFrame]:
-    """At least one frame. `mark_empty` writes 100 in a row that reading a file would skip."""
+    """At least one frame. `mark_empty` puts 100 in a silent scan, lest it be skipped."""
     labels = label_frame(scans)
     if not long:
         _check_names(scans)
@@ -56,8 +56,7 @@ def _wide_frame(scans: Scans, labels: pl.DataFrame, mark_empty: bool) -> pl.Data
         return labels
     levels = scans.to_array()
     if mark_empty:
-        n_filled = labels.select(pl.sum_horizontal(pl.all().is_not_null())).to_series().to_numpy()
-        levels[(scans.n_heard == 0) & (n_filled == 1), 0] = NOT_HEARD
+        levels[scans.n_heard == 0, 0] = NOT_HEARD
     columns = zip(scans.ap_ids, np.ascontiguousarray(levels.T), strict=True)
     aps = [pl.Series(name, column, nan_to_null=True) for name, column in columns]
     return pl.DataFrame(labels.get_columns()[1:] + aps)

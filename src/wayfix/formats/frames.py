@@ -13,7 +13,8 @@ from wayfix.core.arrays import Ints
 from wayfix.formats.blocks import Block, Coder, Table, rows_per_block
 from wayfix.formats.cells import as_text
 from wayfix.formats.files import decoding
-from wayfix.formats.header import Header, Kind, parse_header
+from wayfix.formats.header import Header, Kind, is_wifi, parse_header
+from wayfix.formats.records import records_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,15 +53,24 @@ def frame_blocks(header: Header, frames: Iterable[pl.DataFrame], line: int = 1) 
         line += len(frame)
 
 
-def frame_table(source: str, names: Sequence[str], frame: pl.DataFrame) -> Table:
-    """A frame in memory, whose rows count from 0."""
+def _nests_readings(schema: pl.Schema) -> bool:
+    return any(is_wifi(name) and dtype == pl.Struct for name, dtype in schema.items())
+
+
+def polars_table(source: str, frame: pl.DataFrame, names: Sequence[str]) -> Table:
+    """A frame in memory, whose rows count from 0. Unlike its own names, `names` may repeat."""
+    if _nests_readings(frame.schema):
+        return records_table(source, enumerate(frame.iter_rows(named=True)), "row")
     header = parse_header(source, names)
     pieces = frame.iter_slices(rows_per_block(frame.width))
     return Table(source, header, frame_blocks(header, pieces, line=0), "row")
 
 
-def from_pandas(frame: pd.DataFrame) -> tuple[list[str], pl.DataFrame]:
-    """The column names, which may repeat, and the columns. A named index counts as columns."""
+def pandas_table(source: str, frame: pd.DataFrame) -> Table:
+    """The same for pandas, without pyarrow. A named index counts as columns."""
+    if any(is_wifi(name) and column.dtype == object for name, column in frame.items()):
+        filled = frame.astype(object).where(frame.notna(), None)
+        return records_table(source, enumerate(filled.to_dict("records")), "row")
     levels = [i for i, name in enumerate(frame.index.names) if name not in (None, *frame.columns)]
     named = [(frame.index.names[i], frame.index.get_level_values(i)) for i in levels]
     named += frame.items()
@@ -71,14 +81,17 @@ def from_pandas(frame: pd.DataFrame) -> tuple[list[str], pl.DataFrame]:
         else:
             values = column.to_numpy(object, na_value=None)
             columns[str(i)] = pl.Series(list(map(as_text, values)), dtype=pl.String)
-    return [str(name) for name, _ in named], pl.DataFrame(columns)
+    return polars_table(source, pl.DataFrame(columns), [str(name) for name, _ in named])
 
 
 def parquet_table(source: str, data: bytes) -> Table:
     """A Parquet file, unpacked a block at a time."""
     with decoding(source, "Parquet"):
         scan = pl.scan_parquet(io.BytesIO(data))
-        header = parse_header(source, scan.collect_schema().names())
+        schema = scan.collect_schema()
+        if _nests_readings(schema):
+            return polars_table(source, scan.collect(), schema.names())
+        header = parse_header(source, schema.names())
 
     def blocks() -> Iterator[Block]:
         with decoding(source, "Parquet"):

@@ -21,8 +21,8 @@ CLEAR_LEVEL_DBM = -10  # Numbers between this and 0 are more likely a floor or a
 _SPELLINGS = {
     "x": "posx xpos positionx xposition coordx xcoord xcoordinate easting",
     "y": "posy ypos positiony yposition coordy ycoord ycoordinate northing",
-    "longitude": "lon lng long",
-    "latitude": "lat",
+    "longitude": "lon lng long gpslon gpslng gpslongitude",
+    "latitude": "lat gpslat gpslatitude",
     "floor": "floorid",
     "building": "buildingid",
     "room": "roomid spaceid",
@@ -45,6 +45,7 @@ _OTHER_QUANTITY = re.compile(
     r"|depth|heading|bearing|azimuth|orientation|yaw|pitch|roll|temp|temperature|noise|offset"
     r"|txpower|notes?|comments?|ssid"
 )
+_OTHER_UNIT = re.compile(r"[(\[](m|cm|mm|ft|deg|°|°C|°F|[uµμ]T|m/s.*)[)\]]$")
 
 
 class Kind(IntEnum):
@@ -68,6 +69,11 @@ class Header:
         return "ap" in self.fields
 
 
+def is_wifi(name: object) -> bool:
+    """Whether this is the key or column under which a scan nests its readings."""
+    return str(name).strip().lower() == "wifi"
+
+
 def numbered_aps(count: int) -> list[str]:
     """Names for access points that are known only by their column."""
     return [f"WAP{number:03}" for number in range(1, count + 1)]
@@ -89,7 +95,8 @@ def kind_of(name: str) -> Kind:
     word = split_unit(name)[0]
     if word in _FIELD_OF:
         return Kind.FIELD
-    return Kind.OTHER if _OTHER_QUANTITY.fullmatch(word) else Kind.UNCERTAIN
+    is_other = _OTHER_QUANTITY.fullmatch(word) or _OTHER_UNIT.search(name)
+    return Kind.OTHER if is_other else Kind.UNCERTAIN
 
 
 def _has_level(row: Sequence[str]) -> bool:
@@ -106,8 +113,11 @@ def _likeness(row: Sequence[str]) -> tuple[bool, int]:
 
 def find_header(source: str, rows: Sequence[Sequence[str]]) -> int:
     """Tell the header from the titles above it, among the first rows of a table."""
-    n_above = next((i for i, row in enumerate(rows) if _has_level(row)), len(rows))
-    filled = [i for i in range(n_above) if "".join(rows[i]).strip()]
+    n_filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    with_level = [i for i, row in enumerate(rows) if _has_level(row)]
+    # Two cells may be a setting among the titles, like "Threshold, -90".
+    n_above = min([i for i in with_level if n_filled[i] > 2] or with_level or [len(rows)])
+    filled = [i for i in range(n_above) if n_filled[i] and i not in with_level]
     if filled:
         return max(filled, key=lambda i: _likeness(rows[i]))
     if n_above == len(rows):

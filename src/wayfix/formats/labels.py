@@ -39,7 +39,8 @@ def _as_whole_number(label: str) -> str:
 
 def unify_spellings(source: str, scans: Scans) -> Scans:
     """Give places that differ only in letter case or spacing their most common spelling."""
-    changes, merged = {}, []
+    changes = {}
+    merged: list[tuple[str, str]] = []
     for field in PLACES:
         labels = getattr(scans, field).tolist()
         usual: dict[str, str] = {}

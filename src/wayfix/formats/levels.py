@@ -31,7 +31,9 @@ class Readings(NamedTuple):
     values: Floats
 
     def where(self, keep: Bools) -> Self:
-        return self if keep.all() else self._make(array[keep] for array in self)
+        return (
+            self if keep.all() else type(self)(self.rows[keep], self.aps[keep], self.values[keep])
+        )
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def to_dbm(
         first = int(keep.argmin())
         note(
             source,
-            f"dropped {counted(len(keep) - np.count_nonzero(keep), 'reading')} of 0 dBm or more, "
+            f"dropped {counted(int((~keep).sum()), 'reading')} of 0 dBm or more, "
             f"or below {WEAKEST_DBM}, as not heard (the first is {values[first]:g} in "
             f"{place(first)}).",
         )
@@ -98,7 +100,7 @@ def to_dbm(
 
 def _refuse_positives(source: str, values: Floats, place: Callable[[int], str]) -> None:
     positive = values > 0
-    n_positive, n_negative = np.count_nonzero(positive), np.count_nonzero(values < 0)
+    n_positive, n_negative = int(positive.sum()), int((values < 0).sum())
     if n_positive <= min(n_negative, max(RARE_COUNT, RARE_SHARE * n_negative)):
         return
     first = int(positive.argmax())

@@ -26,7 +26,7 @@ def from_array(rss_dbm: ArrayLike, ap_ids: Sequence[object] | None = None, **lab
     """See `Scans.from_array`."""
     cure = "The levels must be numbers in an array of shape (n_scans, n_access_points)."
     try:
-        levels = np.atleast_2d(np.ma.filled(np.ma.asarray(rss_dbm, float), np.nan))
+        levels: Floats = np.atleast_2d(np.ma.filled(np.ma.asarray(rss_dbm, float), np.nan))
     except (TypeError, ValueError) as error:
         raise InputError(cure) from error
     if levels.ndim != 2:
@@ -60,15 +60,15 @@ def from_frame(frame: pd.DataFrame | pl.DataFrame) -> Scans:
     """See `Scans.from_frame`."""
     import polars as pl
 
-    from wayfix.formats.frames import frame_table, from_pandas
+    from wayfix.formats.frames import pandas_table, polars_table
 
     if isinstance(frame, pl.DataFrame):
-        names, columns = frame.columns, frame
+        table = polars_table("the frame", frame, frame.columns)
     elif hasattr(frame, "iloc") and hasattr(frame, "columns"):
-        names, columns = from_pandas(frame)
+        table = pandas_table("the frame", frame)
     else:
         raise InputError(f"Expected a pandas or polars DataFrame, not {type(frame).__name__}.")
-    return table_scans(frame_table("the frame", names, columns), Scale())
+    return table_scans(table, Scale())
 
 
 def to_polars(scans: Scans, *, long: bool = False) -> pl.DataFrame:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from wayfix.core.errors import InputError
 from wayfix.core.scans import Scans
@@ -41,8 +42,9 @@ def read(
     InputError : the input cannot be read, or could be read in more than one way.
     """
     scale = Scale(not_heard, str(unit or "dbm").lower())
-    several = isinstance(source, Iterable) and not isinstance(source, str)
-    sources = list(source) if isinstance(source, Iterable) and several else [source]
+    sources: list[Any] = [source]
+    if isinstance(source, Iterable) and not isinstance(source, str):
+        sources = list(source)
     if not sources or not all(isinstance(item, str | os.PathLike) for item in sources):
         raise InputError(
             "read takes a path or a list of paths. For data in memory use Scans.from_frame, "
@@ -50,7 +52,7 @@ def read(
         )
     part = None if part is None else str(part)
     batches = [_read_one(*split_part(item, part), scale) for item in sources]
-    return unify_spellings("the files", Scans.concat(batches)) if several else batches[0]
+    return unify_spellings("the files", Scans.concat(batches)) if batches[1:] else batches[0]
 
 
 def split_part(source: Source, part: str | None = None) -> tuple[str, str | None]:
@@ -93,7 +95,7 @@ def _read_table(source: str, data: bytes, part: str | None, scale: Scale) -> Sca
     with open_text(source, data) as text:
         is_json = re.match(r"\s*(\[\s*)?\{|\s*\[\s*[\[\]]", text.read(4096))
         text.seek(0)
-        if is_json:
+        if is_json or source.lower().endswith((".jsonl", ".ndjson")):
             from wayfix.formats.records import json_table
 
             return table_scans(json_table(source, text), scale)

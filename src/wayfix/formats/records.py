@@ -12,7 +12,7 @@ from wayfix.core.names import ap_key
 from wayfix.formats import limits
 from wayfix.formats.blocks import BLOCK_CELLS, Block, Coder, Table
 from wayfix.formats.cells import as_text
-from wayfix.formats.header import Kind, kind_of, parse_header
+from wayfix.formats.header import Kind, is_wifi, kind_of, parse_header
 from wayfix.formats.messages import quoted
 
 Numbered = Iterable[tuple[int, Any]]
@@ -25,6 +25,7 @@ class _Columns:
     def __init__(self) -> None:
         self.names: list[str] = []
         self.aps: set[int] = set()
+        self.has_wifi = False
         self._of_key: dict[tuple[object, bool], int] = {}
         self._of_meaning: dict[tuple[str, bool], int] = {}
 
@@ -46,7 +47,8 @@ def records_table(source: str, records: Numbered, row_word: str) -> Table:
     columns = _Columns()
     rows = ((line, _cells(f"{source}, {row_word} {line}", r, columns)) for line, r in records)
     blocks = list(iter(lambda: _next_block(rows), None))
-    return Table(source, parse_header(source, columns.names, columns.aps), blocks, row_word)
+    header = parse_header(source, columns.names, columns.aps)
+    return Table(source, header, blocks, row_word, has_wifi=columns.has_wifi)
 
 
 def _next_block(rows: Iterator[tuple[int, dict[int, str]]]) -> Block | None:
@@ -78,7 +80,8 @@ def _cells(place: str, record: object, columns: _Columns) -> dict[int, str]:
         )
     cells: dict[int, str] = {}
     for key, value in record.items():
-        in_wifi = str(key).strip().lower() == "wifi"
+        in_wifi = is_wifi(key)
+        columns.has_wifi |= in_wifi
         if in_wifi and not isinstance(value, Mapping | None):
             raise InputError(
                 f"{place}: 'wifi' is {quoted(str(value))}. "
@@ -119,7 +122,7 @@ def json_table(source: str, text: TextIO) -> Table:
     """JSON Lines, or one JSON document: an object or a list of objects."""
     first = next((line for line in text if line.strip()), "").strip()
     text.seek(0)
-    if first.startswith("{") and first.endswith("}"):
+    if not first or (first.startswith("{") and first.endswith("}")):
         lines = ((number, line) for number, line in enumerate(text, 1) if line.strip())
         records: Numbered = ((number, _parse(source, number, line)) for number, line in lines)
         row_word = "line"

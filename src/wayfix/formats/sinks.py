@@ -15,7 +15,7 @@ from wayfix.core.errors import InputError
 from wayfix.core.scans import Scans
 from wayfix.formats.cells import escape_formula
 from wayfix.formats.export import label_frame
-from wayfix.formats.writing import DELIMITER_OF, JSON_LINES
+from wayfix.formats.targets import DELIMITER_OF, JSON_LINES
 
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 

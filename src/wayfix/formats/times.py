@@ -14,6 +14,7 @@ from wayfix.formats.cells import WORD, as_number
 from wayfix.formats.header import split_unit
 
 MAX_UNIX_S = 1e11  # The year 5138. A larger number counts milliseconds or something finer.
+SPREADSHEET_DAYS = (40_179, 54_789)  # The years 2010 to 2049.
 _CURE = "Write times in ISO 8601, like 2024-05-31T14:05:00, or as Unix seconds."
 _COMPACT = re.compile(r"((?:19|20)\d{6})(?:(\d{6})(\d{3})?)?")
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d{1,5}E\+(09|1\d)")
@@ -40,7 +41,7 @@ def as_time_s(text: str, per_second: int = 1) -> float:
 
 def _spelled_times_s(text: str) -> tuple[float, float]:
     """Any other spelling, with the day before the month and with the month before the day."""
-    from dateutil import parser
+    from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 
     text = text.strip()
     year_first, dotted = re.match(r"\d{4}", text), re.match(r"\d+\.\d+\.\d", text)
@@ -49,7 +50,7 @@ def _spelled_times_s(text: str) -> tuple[float, float]:
         with warnings.catch_warnings(action="error"):  # An unknown zone only warns.
             # Two defaults bring out a date that the text leaves incomplete.
             one, other, check = (
-                parser.parse(text, datetime(year, month, month), dayfirst=first)
+                parser.parse(text, default=datetime(year, month, month), dayfirst=first)
                 for year, month, first in zip(
                     (2000, 2000, 2004), (1, 1, 3), (*day_first, day_first[0]), strict=True
                 )
@@ -65,12 +66,26 @@ def _spelled_times_s(text: str) -> tuple[float, float]:
     return times[0], times[1]
 
 
-def read_times(column: Column) -> Floats:
-    """The time in each row. The whole column settles whether days come before months."""
+def _plain_times_s(column: Column) -> Floats:
+    """Each distinct text as `as_time_s` reads it, unless a spreadsheet has been at it."""
     rounded = np.array([bool(_ROUNDED_BY_SPREADSHEET.fullmatch(text)) for text in column.texts])
     column.refuse(rounded[column.codes], f"is a time that a spreadsheet rounded off. {_CURE}")
-    per_second = 1000 if split_unit(column.name)[1] == "ms" else 1
-    plain = np.array([as_time_s(text, per_second) for text in column.texts])
+    unit = split_unit(column.name)[1]
+    times = np.array([as_time_s(text, 1000 if unit == "ms" else 1) for text in column.texts])
+    could_be_days = (times >= SPREADSHEET_DAYS[0]) & (times < SPREADSHEET_DAYS[1])
+    could_be_days &= [":" not in text for text in column.texts]
+    if unit not in ("s", "ms") and (could_be_days | np.isnan(times)).all():
+        column.refuse(
+            could_be_days[column.codes],
+            "could be seconds or a spreadsheet's count of days. Format the cells as dates or, "
+            "for seconds, name the column 'time (s)'.",
+        )
+    return times
+
+
+def read_times(column: Column) -> Floats:
+    """The time in each row. The whole column settles whether days come before months."""
+    plain = _plain_times_s(column)
     readings = np.column_stack([plain, plain])
     for code in np.flatnonzero(plain == WORD):
         readings[code] = _spelled_times_s(column.texts[code])

@@ -67,7 +67,7 @@ def wide_scans(table: Table, scale: Scale) -> Scans:
         table.source,
         found,
         scale,
-        n_cells=len(lines) * np.count_nonzero(is_ap),
+        n_cells=len(lines) * int(is_ap.sum()),
         place=lambda at: table.place(lines[found.rows[at]], found.aps[at]),
     )
     names = [table.header.names[column] for column in np.flatnonzero(is_ap)]
@@ -105,8 +105,13 @@ def _access_points(cells: _Cells, numbers: Readings, lines: Ints) -> Bools:
     if len(np.unique(values[is_stray & mixed[numbers.aps]])) > 1:  # One value is a fill.
         problem = "stands among levels in dBm. If this column is no access point, remove it."
         _refuse(table, numbers, lines, is_stray & mixed[numbers.aps], problem)
-    if not (n_levels[is_ap].any() or (kinds == Kind.ACCESS_POINT).any()):
+    if not (table.has_wifi or n_levels[is_ap].any() or (kinds == Kind.ACCESS_POINT).any()):
         _refuse_no_levels(table, ~is_ap & (kinds == Kind.UNCERTAIN), is_ap)
+    by_cells = [
+        table.header.names[i] for i in np.flatnonzero(is_ap & (kinds == Kind.UNCERTAIN) & ~is_empty)
+    ]
+    if 0 < len(by_cells) <= is_ap.sum() / 10:
+        note(table.source, f"took {listing(by_cells)} for access points. Remove any that is not.")
     is_ignored = ~is_ap & ~is_empty & np.isin(kinds, [Kind.UNCERTAIN, Kind.OTHER])
     note_ignored(table, is_ignored)
     return np.asarray(is_ap)

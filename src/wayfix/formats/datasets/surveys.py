@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -24,8 +25,12 @@ TAMPERE_FLOOR_HEIGHT_M = 3.7
 LIBRARY_SECOND_PHONE = ("25", ("trn02", "tst06", "tst07", "tst08", "tst09", "tst10"))
 
 
+def _folder(file: File) -> File:
+    return file.parent.resolve() if isinstance(file, Path) else cast("File", file.parent)
+
+
 def _sibling(file: File, old: str, new: str) -> File:
-    return file.parent / file.name.replace(old, new)
+    return _folder(file) / file.name.replace(old, new)
 
 
 def has_sibling(old: str, new: str) -> Callable[[File], bool]:
@@ -74,7 +79,7 @@ def _times_s(file: File, scans: Scans) -> Floats | None:
 def read_uji_library(file: File) -> Scans:
     scans = _levels(file)
     places = _numbers(_sibling(file, "rss", "crd"), scans, 3)
-    month = (file.parent.resolve() if isinstance(file, Path) else file.parent).name
+    month = _folder(file).name
     is_second = month == LIBRARY_SECOND_PHONE[0] and file.name.startswith(LIBRARY_SECOND_PHONE[1])
     return scans.with_labels(
         xy_m=places[:, :2],

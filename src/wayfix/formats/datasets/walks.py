@@ -23,7 +23,7 @@ def read_walk(file: File) -> Scans:
     time_ms, level_dbm, seen_ms = readings.T
     scan_ms, rows = np.unique(time_ms, return_inverse=True)
     keep = (time_ms - seen_ms <= MAX_READING_AGE_S * 1000) & (level_dbm < 0)
-    keep &= level_dbm >= WEAKEST_DBM
+    keep &= (level_dbm >= WEAKEST_DBM) & np.array(bssids, object).astype(bool)
     coder = Coder()
     aps = coder.encode(bssid for bssid, kept in zip(bssids, keep, strict=True) if kept) - 1
     xy_m = None
@@ -51,10 +51,11 @@ def _parse(file: File, text: str) -> tuple[Floats, Floats, list[str]]:
         cells = line.rstrip().split("\t")
         try:
             if cells[1:2] == ["TYPE_WAYPOINT"]:
-                waypoints.append((int(cells[0]), float(cells[2]), float(cells[3])))
+                waypoints.append((float(cells[0]), float(cells[2]), float(cells[3])))
             elif cells[1:2] == ["TYPE_WIFI"]:  # From the end, as a network name may hold a tab.
-                readings.append((int(cells[0]), int(cells[-3]), int(cells[-1])))
-                bssids.append(cells[-4] or "?")
+                time_ms, _, _, *_, bssid, level_dbm, _, seen_ms = cells
+                readings.append((float(time_ms), float(level_dbm), float(seen_ms)))
+                bssids.append(bssid)
         except (IndexError, ValueError) as error:
             raise InputError(
                 f"{file}, line {number}: cannot read {quoted(line)}. Correct or remove the line."
