@@ -69,10 +69,10 @@ def read_fields(fields: Mapping[str, Column], blanks: Collection[str]) -> dict[s
 def _with_dates(times: Column, dates: Column) -> Column:
     """Put the date before each time of day."""
     ids = group_ids(times.codes, dates.codes)
-    texts = []
+    texts = [""]
     for row in first_rows(ids):
         # A spreadsheet gives a time of day the date 1899-12-31, and a date the time 00:00:00.
         time = times.text(row).removeprefix("1899-12-31 ")
         date = dates.text(row).removesuffix(" 00:00:00")
         texts.append(f"{date} {time}".strip() if ":" in time[:3] or not time else time)
-    return replace(times, codes=ids, texts=texts)
+    return replace(times, codes=ids + 1, texts=texts)

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from wayfix.core.arrays import Ints
+from wayfix.formats import limits
 from wayfix.formats.blocks import Block, Coder, Table, rows_per_block
 from wayfix.formats.cells import as_text
 from wayfix.formats.files import decoding
@@ -89,6 +90,9 @@ def parquet_table(source: str, data: bytes) -> Table:
     with decoding(source, "Parquet"):
         scan = pl.scan_parquet(io.BytesIO(data))
         schema = scan.collect_schema()
+        limits.check(
+            source, scan.select(pl.len()).collect().item(), limits.MAX_PARQUET_ROWS, "rows"
+        )
         if _nests_readings(schema):
             return polars_table(source, scan.collect(), schema.names())
         header = parse_header(source, schema.names())

@@ -5,7 +5,8 @@ from wayfix.core.errors import InputError
 MAX_FILE_BYTES = 8 * 2**30
 MAX_UNPACKED_BYTES = 2 * 2**30  # One gzip file, one member of a zip, or all of a workbook.
 MAX_COLUMNS = 200_000
-MAX_TABLE_CELLS = 200_000_000  # Of a worksheet, which is loaded as one dense rectangle.
+MAX_SHEET_CELLS = 200_000_000  # A worksheet is loaded as one dense rectangle.
+MAX_PARQUET_ROWS = 500_000_000
 MAX_FOLDER_ENTRIES = 100_000
 MAX_JSON_DEPTH = 32
 MAX_TITLE_ROWS = 50

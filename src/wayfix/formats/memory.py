@@ -22,7 +22,14 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def from_array(rss_dbm: ArrayLike, ap_ids: Sequence[object] | None = None, **labels: Any) -> Scans:
+def from_array(
+    rss_dbm: ArrayLike,
+    ap_ids: Sequence[object] | None = None,
+    *,
+    not_heard: float | None = None,
+    unit: str = "dbm",
+    **labels: Any,
+) -> Scans:
     """See `Scans.from_array`."""
     cure = "The levels must be numbers in an array of shape (n_scans, n_access_points)."
     try:
@@ -36,28 +43,29 @@ def from_array(rss_dbm: ArrayLike, ap_ids: Sequence[object] | None = None, **lab
     if len(names) != width:
         raise InputError(f"The array has {width:,} columns, but ap_ids has {len(names):,} names.")
     header = parse_header("the array", names, aps=range(width))
-    table = Table("the array", header, _array_blocks(levels), "row")
-    return table_scans(table, Scale()).with_labels(**labels)
+    scale = Scale(not_heard, unit)
+    table = Table("the array", header, _array_blocks(levels, scale), "row")
+    return table_scans(table, scale).with_labels(**labels)
 
 
-def _array_blocks(levels: Floats) -> Iterator[Block]:
+def _array_blocks(levels: Floats, scale: Scale) -> Iterator[Block]:
     width = max(levels.shape[1], 1)
     for rows in blocks(len(levels), rows_per_block(width)):
         cells = levels[rows].ravel()
-        at = np.flatnonzero(~Scale().is_silence(cells))
+        at = np.flatnonzero(~scale.is_silence(cells))
         yield Block(
             np.arange(rows.start, rows.stop), width, np.arange(len(at)) + 1, [""], cells[at], at
         )
 
 
-def from_dicts(records: Iterable[Mapping[str, Any]]) -> Scans:
-    """See `Scans.from_dicts`."""
+def from_dicts(records: Iterable[Mapping[str, Any]], **options: Any) -> Scans:
+    """See `Scans.from_dicts`. The options are `not_heard` and `unit`, as in `read`."""
     rows = [records] if isinstance(records, Mapping) else records
-    return table_scans(records_table("the dicts", enumerate(rows), "item"), Scale())
+    return table_scans(records_table("the dicts", enumerate(rows), "item"), Scale(**options))
 
 
-def from_frame(frame: pd.DataFrame | pl.DataFrame) -> Scans:
-    """See `Scans.from_frame`."""
+def from_frame(frame: pd.DataFrame | pl.DataFrame, **options: Any) -> Scans:
+    """See `Scans.from_frame`. The options are `not_heard` and `unit`, as in `read`."""
     import polars as pl
 
     from wayfix.formats.frames import pandas_table, polars_table
@@ -68,7 +76,7 @@ def from_frame(frame: pd.DataFrame | pl.DataFrame) -> Scans:
         table = pandas_table("the frame", frame)
     else:
         raise InputError(f"Expected a pandas or polars DataFrame, not {type(frame).__name__}.")
-    return table_scans(table, Scale())
+    return table_scans(table, Scale(**options))
 
 
 def to_polars(scans: Scans, *, long: bool = False) -> pl.DataFrame:

@@ -20,6 +20,8 @@ def table_scans(table: Table, scale: Scale) -> Scans:
     """Apply the rules that hold for a scan table, wherever it came from."""
     table = replace(table, blocks=_below_units(table))
     scans = long_scans(table, scale) if table.header.is_long else wide_scans(table, scale)
+    if not len(scans):
+        note(table.source, "holds no scans.")
     return unify_spellings(table.source, scans)
 
 

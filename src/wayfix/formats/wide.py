@@ -40,8 +40,8 @@ class _Cells:
         is_blank = np.isnan(values) & (np.arange(len(values)) > 0)
         if is_blank.any():
             _, columns, codes = block.find(is_blank)
-            used = np.unique(codes[kinds[columns] != Kind.FIELD])
-            self.blanks.update(block.text(code).strip() for code in used)
+            used = np.flatnonzero(np.bincount(codes[kinds[columns] != Kind.FIELD]))
+            self.blanks.update(block.text(code).strip() for code in used.tolist())
 
     def finish(self) -> Readings:
         pieces, self.pieces = self.pieces, []
@@ -89,8 +89,8 @@ def _access_points(cells: _Cells, numbers: Readings, lines: Ints) -> Bools:
         np.bincount(numbers.aps[chosen], minlength=len(kinds))
         for chosen in (is_level, is_stray, slice(None))
     )
-    has_words = np.isin(np.arange(len(kinds)), list(cells.first_words))
-    is_empty = (n_numbers == 0) & ~has_words
+    is_empty = n_numbers == 0
+    is_empty[list(cells.first_words)] = False
     is_ap = kinds == Kind.ACCESS_POINT
     # Among positive levels, only its name tells an access point from a counter.
     if cells.scale.is_dbm or not is_ap.any():
@@ -102,18 +102,12 @@ def _access_points(cells: _Cells, numbers: Readings, lines: Ints) -> Bools:
     unnamed = is_level & (values < 0) & (kinds == Kind.UNNAMED)[numbers.aps]
     _refuse(table, numbers, lines, unnamed, "is in a column with no name. Name its access point.")
     mixed = is_ap & (kinds == Kind.UNCERTAIN) & (n_strays > n_levels)
-    if len(np.unique(values[is_stray & mixed[numbers.aps]])) > 1:  # One value is a fill.
+    if len(set(values[is_stray & mixed[numbers.aps]].tolist())) > 1:  # One value is a fill.
         problem = "stands among levels in dBm. If this column is no access point, remove it."
         _refuse(table, numbers, lines, is_stray & mixed[numbers.aps], problem)
     if not (table.has_wifi or n_levels[is_ap].any() or (kinds == Kind.ACCESS_POINT).any()):
         _refuse_no_levels(table, ~is_ap & (kinds == Kind.UNCERTAIN), is_ap)
-    by_cells = [
-        table.header.names[i] for i in np.flatnonzero(is_ap & (kinds == Kind.UNCERTAIN) & ~is_empty)
-    ]
-    if 0 < len(by_cells) <= is_ap.sum() / 10:
-        note(table.source, f"took {listing(by_cells)} for access points. Remove any that is not.")
-    is_ignored = ~is_ap & ~is_empty & np.isin(kinds, [Kind.UNCERTAIN, Kind.OTHER])
-    note_ignored(table, is_ignored)
+    _note_choices(table, is_ap, ~is_empty)
     return np.asarray(is_ap)
 
 
@@ -133,6 +127,15 @@ def _refuse_no_levels(table: Table, is_doubtful: Bools, is_ap: Bools) -> None:
             + UNIT_CURE
             * bool(is_doubtful.any())
         )
+
+
+def _note_choices(table: Table, is_ap: Bools, is_filled: Bools) -> None:
+    kinds = table.header.kinds
+    by_cells = np.flatnonzero(is_ap & is_filled & (kinds == Kind.UNCERTAIN))
+    if 0 < len(by_cells) <= np.count_nonzero(kinds == Kind.ACCESS_POINT) / 10:
+        names = listing([table.header.names[column] for column in by_cells])
+        note(table.source, f"took {names} for access points. Remove any that is not one.")
+    note_ignored(table, ~is_ap & is_filled & np.isin(kinds, [Kind.UNCERTAIN, Kind.OTHER]))
 
 
 def note_ignored(table: Table, is_ignored: Bools) -> None:

@@ -52,7 +52,7 @@ def _check_size(source: str, data: bytes) -> None:
                 letters = set(re.findall(rb' r="([A-Z]{1,3})\d', xml))
                 width = max((_column_number(column) for column in letters), default=0)
                 height = max(map(int, set(re.findall(rb' r="[A-Z]*(\d+)"', xml))), default=0)
-                limits.check(source, width * height, limits.MAX_TABLE_CELLS, "cells in a sheet")
+                limits.check(source, width * height, limits.MAX_SHEET_CELLS, "cells in a sheet")
 
 
 def _column_number(letters: bytes) -> int:
