@@ -1,1 +1,37 @@
-"""Indoor positioning from Wi-Fi signal strengths."""
+"""Indoor positioning from Wi-Fi signal strengths.
+
+>>> model = wayfix.fit(wayfix.read("survey.csv"))
+>>> model.locate_one({"02:00:00:00:00:01": -48})
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from wayfix.core.errors import InputError
+    from wayfix.core.fixes import Fix, Fixes
+    from wayfix.core.scans import Scans
+    from wayfix.formats import read
+    from wayfix.model.model import Model, fit, load
+
+__all__ = ["Fix", "Fixes", "InputError", "Model", "Scans", "fit", "load", "read"]
+
+# Loaded on first use, so that `wayfix --help` does not wait for NumPy.
+_HOMES = {
+    "core.errors": ("InputError",),
+    "core.fixes": ("Fix", "Fixes"),
+    "core.scans": ("Scans",),
+    "formats": ("read",),
+    "model.model": ("Model", "fit", "load"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"wayfix.{module}"), name)
+    raise AttributeError(f"module 'wayfix' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

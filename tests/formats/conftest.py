@@ -28,7 +28,7 @@ def rows():
         return (
             {name: float(value) for name, value in numbers.items() if not math.isnan(value)}
             | {name: value for name, value in labels.items() if value is not None}
-            | {"wifi": scans.readings(i)}
+            | {"wifi": scans.as_dict(i)}
         )
 
     return lambda scans: [row(scans, i) for i in range(len(scans))]

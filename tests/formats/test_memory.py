@@ -54,7 +54,7 @@ def test_arrays(rows):
     scans = Scans.from_array([[-50, np.nan], [100, 100]], room=["k", None])
     assert rows(scans) == [{"room": "k", "wifi": {"WAP001": -50}}, {"wifi": {}}]
     assert Scans.from_array([-50, -60], ["x", "room"]).ap_ids == ("x", "room")
-    assert Scans.from_array([70, 0], unit="percent").readings(0) == {"WAP001": -65}
+    assert Scans.from_array([70, 0], unit="percent").as_dict(0) == {"WAP001": -65}
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wayfix.core.arrays import Bools, Floats, Ints, Labels, group_ids, offsets_of, ranges
+from wayfix.core.arrays import Bools, Floats, Ints, Labels, blocks, group_ids, offsets_of, ranges
 from wayfix.core.errors import InputError
 from wayfix.core.names import ap_id, ap_key, as_label
+from wayfix.core.readings import Readings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -97,18 +98,18 @@ class Scans:
         return memory.from_array(rss_dbm, ap_ids, **labels)
 
     @classmethod
-    def from_dicts(cls, records: Iterable[Mapping[str, Any]]) -> Scans:
+    def from_dicts(cls, records: Iterable[Mapping[str, Any]], **options: Any) -> Scans:
         """Build from table rows as dicts, or from dicts like `{"wifi": {bssid: dBm}, "x": 1}`."""
         from wayfix.formats import memory
 
-        return memory.from_dicts(records)
+        return memory.from_dicts(records, **options)
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame | pl.DataFrame) -> Scans:
+    def from_frame(cls, frame: pd.DataFrame | pl.DataFrame, **options: Any) -> Scans:
         """Build from a wide or long scan table in pandas or polars."""
         from wayfix.formats import memory
 
-        return memory.from_frame(frame)
+        return memory.from_frame(frame, **options)
 
     def to_polars(self, *, long: bool = False) -> pl.DataFrame:
         """The scan table, with a column per access point or, if `long`, a row per reading."""
@@ -205,12 +206,23 @@ class Scans:
         """Which scans have a position or a room, and so can serve as a survey."""
         return self.has_position | self.room.astype(bool)
 
-    def readings(self, row: int) -> dict[str, float]:
+    def as_dict(self, row: int) -> dict[str, float]:
         """One scan as `{access point: dBm}`."""
         scan = self[row]
         return {
             self.ap_ids[ap]: float(r) for ap, r in zip(scan.ap_index, scan.rss_dbm, strict=True)
         }
+
+    def readings_of(self, rows: Ints) -> Readings:
+        """The readings of some scans, without their labels."""
+        counts = self.n_heard[rows]
+        chosen = ranges(self.offsets[rows], counts)
+        scan = np.repeat(np.arange(len(rows)), counts)
+        return Readings((len(rows), len(self.ap_ids)), scan, self.ap_index[chosen], self.rss_dbm[chosen])
+
+    def blocks(self) -> Iterator[Readings]:
+        """All readings, a few hundred scans at a time."""
+        return (self.readings_of(np.arange(rows.start, rows.stop)) for rows in blocks(len(self)))
 
     def keep_readings(self, keep: Bools) -> Scans:
         """The same scans with only some of their readings."""

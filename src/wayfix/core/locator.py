@@ -1,0 +1,71 @@
+"""The contract between a model and a method of locating."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol, Self
+
+import numpy as np
+
+from wayfix.core.arrays import Arrays, Bools, Floats, Ints
+from wayfix.core.decoding import Decoder
+from wayfix.core.places import Places
+from wayfix.core.progress import Progress, silent
+from wayfix.core.readings import Readings
+from wayfix.core.scans import Scans
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """What a locator learns from. All scans in it are over the same access points.
+
+    Attributes
+    ----------
+    scans, place_index : labelled scans, and the place of each. A place may have none.
+    held_out : other visits or places of the survey, on which to choose settings.
+    unlabelled : recent scans, for the methods that transfer to them.
+    """
+
+    scans: Scans
+    places: Places
+    place_index: Ints
+    seed: int = 0
+    held_out: Training | None = None
+    unlabelled: Scans | None = None
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        return Decoder(self.places, self.places.neighbour_distance_m())
+
+    def select(self, rows: Bools | Ints) -> Training:
+        return replace(self, scans=self.scans[rows], place_index=self.place_index[rows])
+
+    def losses(self, probabilities: Floats) -> Floats:
+        """How wrong each scan's answer is: in metres or, with rooms only, as a Brier score."""
+        if self.scans.has_position.all():
+            errors_m = np.linalg.norm(self.decoder.decode(probabilities).xy_m - self.scans.xy_m, axis=1)
+            return np.nan_to_num(errors_m)
+        right = probabilities[np.arange(len(probabilities)), self.place_index]
+        scores: Floats = np.vecdot(probabilities, probabilities) - 2 * right
+        return scores
+
+
+class Locator(Protocol):
+    """Gives a probability for every place. Decoding, the radius and the file are not its job."""
+
+    @property
+    def takes_mean(self) -> bool:
+        """Whether the answer is the probability-weighted position rather than the median."""
+
+    def fit(self, training: Training, progress: Progress = silent) -> Self:
+        """A new locator with these settings. A fitted one may start from what it knows."""
+
+    def probabilities(self, readings: Readings) -> Floats:
+        """The (n_scans, n_places) probabilities for a block of scans."""
+
+    def to_arrays(self) -> Arrays:
+        """All that was learned, as arrays of numbers."""
+
+    def with_arrays(self, arrays: Arrays) -> Self:
+        """A new locator with these settings, from the result of `to_arrays`."""

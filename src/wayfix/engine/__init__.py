@@ -1,0 +1,1 @@
+"""The default locator: two networks trained on synthetic scans, and a likelihood."""

@@ -1,0 +1,90 @@
+"""The default locator: a weighted sum of its members' probabilities."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from itertools import product
+
+import numpy as np
+
+from wayfix.core.arrays import Arrays, Floats
+from wayfix.core.likelihood import Likelihood
+from wayfix.core.locator import Training
+from wayfix.core.parallel import run_all
+from wayfix.core.progress import Progress, share, silent
+from wayfix.core.readings import Readings
+from wayfix.core.signal_map import SignalMap
+from wayfix.engine.learning import scaled, train, untrained
+from wayfix.engine.network import Network
+from wayfix.engine.recipes import TIGHT, WIDE
+
+RECIPES = (TIGHT, WIDE)
+USUAL_WEIGHTS = (0.35, 0.3, 0.35)  # The tight network, the wide one, the likelihood.
+REHEARSAL_EFFORT = 0.4  # Of the steps, when part of the survey is held out.
+REFIT_EFFORT = 0.75  # When starting from trained networks.
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Two networks trained on synthetic scans, and the likelihood under the signal map."""
+
+    members: tuple[Network, Network, Likelihood] | None = None
+    weights: tuple[float, ...] = USUAL_WEIGHTS
+    takes_mean = False
+
+    def fit(self, training: Training, progress: Progress = silent) -> Ensemble:
+        effort = REHEARSAL_EFFORT if training.held_out else REFIT_EFFORT if self.members else 1
+        n_aps, n_places = len(training.scans.ap_ids), len(training.places)
+
+        def fit_network(index: int) -> Network:
+            recipe = scaled(RECIPES[index], n_places, effort)
+            rng = np.random.default_rng([training.seed, index, bool(self.members)])
+            start = self.members[:2][index] if self.members else untrained(recipe, n_aps, n_places, rng)
+            return train(start, training, recipe, rng, share(progress, 1 / len(RECIPES)))
+
+        tight, wide = run_all(fit_network, range(len(RECIPES)))
+        fitted = replace(self, members=(tight, wide, Likelihood(SignalMap.of(training))))
+        return fitted._weighted_for(training.held_out) if training.held_out else fitted
+
+    def probabilities(self, readings: Readings) -> Floats:
+        total, *others = self._votes(readings)
+        total *= self.weights[0]
+        for weight, vote in zip(self.weights[1:], others, strict=True):
+            vote *= weight
+            total += vote
+        return total
+
+    def _votes(self, readings: Readings) -> list[Floats]:
+        assert self.members, "fit comes first"
+        return [member.probabilities(readings) for member in self.members]
+
+    def _weighted_for(self, held_out: Training) -> Ensemble:
+        """Lean towards the weights that do best on held-out scans, as far as their number warrants."""
+        votes = np.concatenate([self._votes(block) for block in held_out.scans.blocks()], axis=1)
+        candidates = np.unique(
+            [w / w.sum() for w in np.array(list(product((1, 3), repeat=len(votes)))) * self.weights], axis=0
+        ).astype(np.float32)
+        losses = np.array([held_out.losses(np.tensordot(w, votes, 1)) for w in candidates])
+        n_places = len(np.unique(held_out.place_index))
+        standard_error = (losses - losses.mean(axis=0)).std() / np.sqrt(n_places) + 1e-9
+        excess = losses.mean(axis=1) - losses.mean(axis=1).min()
+        weights = np.average(candidates, axis=0, weights=np.exp(-excess / standard_error))
+        return replace(self, weights=tuple(weights.tolist()))
+
+    def to_arrays(self) -> Arrays:
+        assert self.members, "fit comes first"
+        likelihood = self.members[2]
+        arrays = {f"map/{f.name}": getattr(likelihood.signals, f.name) for f in fields(SignalMap)}
+        for index, network in enumerate(self.members[:2]):
+            arrays |= {f"network{index}/{depth}": layer for depth, layer in enumerate(network.layers)}
+        halved = {name: array.astype(np.float16) for name, array in arrays.items()}
+        inputs = [(network.input_power, network.unit_input) for network in self.members[:2]]
+        return halved | {"weights": np.array(self.weights), "inputs": np.array(inputs)}
+
+    def with_arrays(self, arrays: Arrays) -> Ensemble:
+        tight, wide = (
+            Network([arrays[f"network{index}/{depth}"].astype(np.float32) for depth in range(3)], power, bool(unit))
+            for index, (power, unit) in enumerate(arrays["inputs"].tolist())
+        )
+        signals = SignalMap(*(arrays[f"map/{f.name}"].astype(np.float32) for f in fields(SignalMap)))
+        return Ensemble((tight, wide, Likelihood(signals)), tuple(arrays["weights"].tolist()))

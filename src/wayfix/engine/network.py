@@ -1,0 +1,42 @@
+"""A small network from a scan to a probability per place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wayfix.core.arrays import Floats
+from wayfix.core.decoding import softmax
+from wayfix.core.readings import Readings
+
+SILENT_DBM = -100.0  # An input of 0 stands for this level, and for not heard.
+INPUT_SPAN_DB = 50.0
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Layers of rectified units. The last row of each layer's matrix is its bias."""
+
+    layers: list[Floats]
+    input_power: float
+    unit_input: bool
+
+    def inputs(self, readings: Readings) -> Floats:
+        """The readings as (n_scans, n_aps) inputs."""
+        heights = np.maximum(readings.rss_dbm - SILENT_DBM, 0) / INPUT_SPAN_DB
+        heights **= self.input_power
+        if self.unit_input:
+            squares = np.bincount(readings.scan, heights * heights)
+            heights *= (2 / np.sqrt(squares + 0.05))[readings.scan]
+        return readings.dense(heights)
+
+    def activations(self, inputs: Floats) -> list[Floats]:
+        """The inputs, each hidden layer's outputs, and the probabilities."""
+        outputs = [inputs]
+        for layer in self.layers:
+            sums = outputs[-1] @ layer[:-1]
+            sums += layer[-1]
+            outputs.append(softmax(sums) if layer is self.layers[-1] else np.maximum(sums, 0, out=sums))
+        return outputs
+
+    def probabilities(self, readings: Readings) -> Floats:
+        return self.activations(self.inputs(readings))[-1]

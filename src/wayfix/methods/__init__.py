@@ -1,0 +1,1 @@
+"""Locators other than the default engine."""

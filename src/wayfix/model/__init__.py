@@ -1,0 +1,1 @@
+"""The model: fitting, locating, adapting, and its file."""

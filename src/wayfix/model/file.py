@@ -1,0 +1,69 @@
+"""The model file: a header with a version and a checksum, then arrays in NumPy's zip format."""
+
+import hashlib
+import io
+import json
+import os
+import struct
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wayfix.core.arrays import Arrays
+from wayfix.core.atomic import replacing
+from wayfix.core.errors import InputError
+
+FORMAT_VERSION = 1
+MAGIC = b"\x89wayfix\n"
+HEADER = struct.Struct("<8sI32s")  # Magic, format version, SHA-256 of all that follows.
+MAX_UNPACKED_BYTES = 16 << 30  # Twenty times what a campus of a hundred buildings needs.
+
+
+def write(path: str | os.PathLike[str], arrays: Arrays) -> None:
+    body = io.BytesIO()
+    np.savez_compressed(body, allow_pickle=False, **arrays)
+    with replacing(path) as file:
+        file.write(HEADER.pack(MAGIC, FORMAT_VERSION, hashlib.sha256(body.getbuffer()).digest()))
+        file.write(body.getbuffer())
+
+
+def read(path: str | os.PathLike[str]) -> Mapping[str, NDArray[Any]]:
+    """The checked arrays. Each is unpacked only when it is asked for."""
+    with Path(path).open("rb") as file:
+        header = file.read(HEADER.size)
+        if not MAGIC.startswith(header[: len(MAGIC)]):
+            raise InputError(f"{path} is not a wayfix model; `wayfix fit` makes one from a survey.")
+        _, version, checksum = HEADER.unpack(header.ljust(HEADER.size, b"\0"))
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{path} was saved by a newer wayfix (format {version}; this one reads up to "
+                f"{FORMAT_VERSION}), so upgrade wayfix to open it."
+            )
+        body = file.read()
+    if not version or hashlib.sha256(body).digest() != checksum:
+        raise InputError(f"{path} is cut short or damaged; copy it again, or fit a new model.")
+    arrays = np.lib.npyio.NpzFile(io.BytesIO(body), allow_pickle=False)
+    if arrays.zip and sum(member.file_size for member in arrays.zip.infolist()) > MAX_UNPACKED_BYTES:
+        raise InputError(f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB.")
+    return arrays
+
+
+def pack_json(value: object) -> NDArray[np.uint8]:
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def unpack_json(array: NDArray[np.uint8]) -> Any:
+    return json.loads(array.tobytes())
+
+
+def within(folder: str, arrays: Arrays) -> Arrays:
+    return {f"{folder}/{name}": array for name, array in arrays.items()}
+
+
+def under(folder: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
+    """Undo `within`."""
+    prefix = f"{folder}/"
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}

@@ -1,0 +1,50 @@
+"""The pieces of a model as arrays, and back."""
+
+from dataclasses import fields
+from typing import Any, TypeVar
+
+import numpy as np
+
+from wayfix.core.arrays import Arrays, decode, encode
+from wayfix.core.decoding import Decoder
+from wayfix.core.locator import Locator
+from wayfix.core.places import Places
+from wayfix.model.file import pack_json, under, unpack_json, within
+from wayfix.model.part import Part
+from wayfix.model.radius import Radius
+
+Record = TypeVar("Record")
+
+
+def pack(record: Any) -> Arrays:
+    """A dataclass whose fields are arrays, labels or tuples of text."""
+    arrays: Arrays = {}
+    texts: dict[str, Any] = {}
+    for field in fields(record):
+        value = getattr(record, field.name)
+        if not isinstance(value, np.ndarray):
+            texts[field.name] = value
+        elif value.dtype == object:
+            arrays[field.name], texts[field.name] = encode(value)
+        else:
+            arrays[field.name] = value
+    return arrays | {"texts": pack_json(texts)}
+
+
+def unpack(kind: type[Record], arrays: Arrays) -> Record:
+    values: dict[str, Any] = dict(arrays)
+    for name, texts in unpack_json(values.pop("texts")).items():
+        values[name] = decode(values[name], texts) if name in values else tuple(texts)
+    return kind(**values)
+
+
+def pack_part(part: Part) -> Arrays:
+    about = {"ap_ids": part.ap_ids, "spacing_m": part.decoder.spacing_m, "radius": part.radius}
+    return {"about": pack_json(about), **within("places", pack(part.places)), **within("locator", part.locator.to_arrays())}
+
+
+def unpack_part(arrays: Arrays, blank: Locator) -> Part:
+    about = unpack_json(arrays["about"])
+    decoder = Decoder(unpack(Places, under("places", arrays)), about["spacing_m"])
+    locator = blank.with_arrays(under("locator", arrays))
+    return Part(tuple(about["ap_ids"]), decoder, locator, Radius(*about["radius"]))

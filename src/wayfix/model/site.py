@@ -1,0 +1,83 @@
+"""The compiled site: a gate in front of its parts. This is all that locating needs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from wayfix.core.arrays import Ints, blocks
+from wayfix.core.fixes import Fixes
+from wayfix.core.parallel import run_all
+from wayfix.core.readings import Readings
+from wayfix.core.scans import Scans
+from wayfix.model.gate import UNKNOWN, Gate
+from wayfix.model.part import Part
+
+ROUTED_AT_ONCE = 16_384
+
+
+class Site:
+    """`part` gives a part by number. It is asked once, and only when a scan goes there."""
+
+    def __init__(self, gate: Gate, part: Callable[[int], Part]) -> None:
+        self.gate = gate
+        self.part = cache(part)
+        self._part_columns = cache(self._find_part_columns)
+
+    @property
+    def n_parts(self) -> int:
+        return len(self.gate.enough)
+
+    def route(self, scans: Scans) -> Ints:
+        """The part of each scan, or `UNKNOWN`."""
+        columns = self.gate.columns(scans.ap_ids)
+        parts = np.empty(len(scans), np.intp)
+        for rows in blocks(len(scans), ROUTED_AT_ONCE):
+            readings = scans.readings_of(np.arange(rows.start, rows.stop))
+            parts[rows] = self.gate.route(readings._replace(ap=columns[readings.ap]))
+        return parts
+
+    def locate(self, scans: Scans) -> Fixes:
+        fixes, columns = Fixes.unknown(len(scans)), self.gate.columns(scans.ap_ids)
+        parts = self.route(scans)
+        jobs = []
+        for index in np.flatnonzero(np.bincount(parts[parts != UNKNOWN])).tolist():
+            self.part(index)  # Unpacked here, or two threads would each do it.
+            rows = np.flatnonzero(parts == index)
+            jobs += [(index, rows[block]) for block in blocks(len(rows))]
+
+        def work(job: tuple[int, Ints]) -> None:
+            readings = scans.readings_of(job[1])
+            self._fill(fixes, *job, readings._replace(ap=columns[readings.ap]))
+
+        run_all(work, jobs)
+        return fixes
+
+    def locate_one(self, readings: Readings) -> Fixes:
+        """Like `locate` for one scan on the gate's columns, without the cost of batching."""
+        fixes, index = Fixes.unknown(1), self.gate.route(readings).item()
+        if index != UNKNOWN:
+            self._fill(fixes, index, slice(None), readings)
+        return fixes
+
+    def _fill(self, fixes: Fixes, index: int, rows: Ints | slice, readings: Readings) -> None:
+        part, columns = self.part(index), self._part_columns(index)[readings.ap]
+        ours = Readings((readings.shape[0], len(part.ap_ids)), readings.scan, columns, readings.rss_dbm)
+        xy_m, spread_m, place, confidence = part.locate(ours.keep(columns >= 0))
+        fixes.x[rows], fixes.y[rows] = xy_m.T
+        fixes.floor[rows] = part.places.floor[place]
+        fixes.building[rows] = part.places.building[place]
+        fixes.room[rows] = part.places.room[place]
+        fixes.radius[rows] = part.radius(spread_m)
+        fixes.confidence[rows] = confidence
+        fixes.known[rows] = True
+
+    def _find_part_columns(self, index: int) -> Ints:
+        """A part's column for each of the gate's, and -1 for the rest and for strangers."""
+        ap_ids = self.part(index).ap_ids
+        columns = np.full(len(self.gate.ap_ids) + 1, -1, np.int32)
+        columns[self.gate.columns(ap_ids)] = np.arange(len(ap_ids))
+        columns[-1] = -1
+        return columns
