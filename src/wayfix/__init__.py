@@ -8,16 +8,37 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from wayfix.analysis.cross_validation import cross_validate
+    from wayfix.analysis.evaluation import evaluate
+    from wayfix.analysis.periods import read_history
+    from wayfix.analysis.replay import replay
     from wayfix.core.errors import InputError
     from wayfix.core.fixes import Fix, Fixes
     from wayfix.core.scans import Scans
     from wayfix.formats import read
     from wayfix.model.model import Model, fit, load
 
-__all__ = ["Fix", "Fixes", "InputError", "Model", "Scans", "fit", "load", "read"]
+__all__ = [
+    "Fix",
+    "Fixes",
+    "InputError",
+    "Model",
+    "Scans",
+    "cross_validate",
+    "evaluate",
+    "fit",
+    "load",
+    "read",
+    "read_history",
+    "replay",
+]
 
 # Loaded on first use, so that `wayfix --help` does not wait for NumPy.
 _HOMES = {
+    "analysis.cross_validation": ("cross_validate",),
+    "analysis.evaluation": ("evaluate",),
+    "analysis.periods": ("read_history",),
+    "analysis.replay": ("replay",),
     "core.errors": ("InputError",),
     "core.fixes": ("Fix", "Fixes"),
     "core.scans": ("Scans",),

@@ -63,4 +63,12 @@ def first_rows(ids: Ints) -> Ints:
 def split_rows(ids: Ints, n_groups: int = 0) -> list[Ints]:
     """The rows of each group, for ids that count from 0."""
     ends = np.cumsum(np.bincount(ids, minlength=n_groups))
-    return np.split(np.argsort(ids, kind="stable"), ends)[:-1]
+    return list(np.split(np.argsort(ids, kind="stable"), ends)[:-1])
+
+
+def ranks_within(groups: Ints, keys: NDArray[Any]) -> Ints:
+    """Each row's position in its group when that is sorted by `keys`."""
+    order = np.lexsort((keys, groups))
+    ranks = np.empty(len(groups), np.int64)
+    ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return ranks

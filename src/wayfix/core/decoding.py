@@ -8,7 +8,7 @@ from wayfix.core.arrays import Floats, Ints, first_rows, group_ids
 from wayfix.core.places import Places
 
 BLANK_WEIGHT = 0.1  # A place that lacks a label says little against the label of its neighbour.
-MEDIAN_STEPS = 3  # Weiszfeld steps; more change nothing.
+MEDIAN_STEPS = 2  # Weiszfeld steps from the mean; going all the way is no more accurate.
 SOFTNESS = 0.4  # In place spacings. Without it the median would stick to surveyed points.
 
 
@@ -37,12 +37,16 @@ class Decoder:
         on_level = (places.level[level_places, None] == places.level) | (
             ~has_floor & (places.building[level_places, None] == places.building)
         )
-        self._room_weight = (on_level * np.where(has_room, 1, BLANK_WEIGHT))[:, self._room_starts].astype(np.float32)
+        self._room_weight = (on_level * np.where(has_room, 1, BLANK_WEIGHT))[
+            :, self._room_starts
+        ].astype(np.float32)
         self._has_rooms = bool(has_room.any())
 
         self._positioned = ~np.isnan(places.xy_m[:, 0])
         self._has_positions = bool(self._positioned.any())
-        self._pull = (self._positioned * np.where(places.measured, 1, BLANK_WEIGHT)).astype(np.float32)
+        self._pull = (self._positioned * np.where(places.measured, 1, BLANK_WEIGHT)).astype(
+            np.float32
+        )
         self._pull_on_level = on_level * self._pull
         # Centred, since float32 cannot hold map coordinates.
         self._centre_m = np.nanmean(places.xy_m, axis=0) if self._has_positions else np.zeros(2)
@@ -68,10 +72,14 @@ class Decoder:
         xy_m, mass = self._mean(weights)
         for _ in range(0 if takes_mean else MEDIAN_STEPS):
             xy_m, _ = self._mean(weights / self._distances_m(xy_m))
-        spread_m = np.vecdot(anywhere, self._distances_m(xy_m)) / (anywhere @ self._xy1[:, 2] + 1e-30)
+        spread_m = np.vecdot(anywhere, self._distances_m(xy_m)) / (
+            anywhere @ self._xy1[:, 2] + 1e-30
+        )
         # In a room that nobody measured, any position would be made up.
         unmeasured = np.where(self._positioned[place] | (mass > BLANK_WEIGHT), 0, np.nan)
-        return Estimates(xy_m + self._centre_m + unmeasured[:, None], spread_m + unmeasured, place, confidence)
+        return Estimates(
+            xy_m + self._centre_m + unmeasured[:, None], spread_m + unmeasured, place, confidence
+        )
 
     def _mean(self, weights: Floats) -> tuple[Floats, Floats]:
         sums = weights @ self._xy1

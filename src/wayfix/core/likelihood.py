@@ -25,7 +25,9 @@ class Likelihood:
         # A level that was seldom heard is less sure.
         precision = 1 / (LEVEL_SD_DB**2 * (1 + 0.1 / (signals.heard + PRIOR_VISITS)))
         log_missing = PRESENCE_WEIGHT * np.log1p(-share)
-        log_heard = PRESENCE_WEIGHT * np.log(share) + (np.log(precision) - precision * level_db**2) / 2
+        log_heard = (
+            PRESENCE_WEIGHT * np.log(share) + (np.log(precision) - precision * level_db**2) / 2
+        )
         tables = np.stack([log_heard - log_missing, precision * level_db, precision, log_missing])
         if trusted is not None:
             tables *= trusted[:, None]
@@ -38,7 +40,9 @@ class Likelihood:
         tables = self._tables
         if len(readings.ap) < n_aps:  # A few scans touch only a few rows.
             tables = tables[:, readings.ap]
-            readings = readings._replace(shape=(n_scans, len(readings.ap)), ap=np.arange(len(readings.ap)))
+            readings = readings._replace(
+                shape=(n_scans, len(readings.ap)), ap=np.arange(len(readings.ap))
+            )
         constant, linear, precision = tables
         heard, level_db = readings.dense(1), readings.dense(readings.rss_dbm - FAINT_DBM)
         logs: Floats = heard @ constant + level_db @ linear - (level_db * level_db / 2) @ precision

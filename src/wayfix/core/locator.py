@@ -25,6 +25,8 @@ class Training:
     scans, place_index : labelled scans, and the place of each. A place may have none.
     held_out : other visits or places of the survey, on which to choose settings.
     unlabelled : recent scans, for the methods that transfer to them.
+    former_columns : on a refit with other access points, each one's former column or -1.
+    hurry : whether a rough result will do.
     """
 
     scans: Scans
@@ -33,10 +35,19 @@ class Training:
     seed: int = 0
     held_out: Training | None = None
     unlabelled: Scans | None = None
+    former_columns: Ints | None = None
+    hurry: bool = False
 
     @cached_property
     def decoder(self) -> Decoder:
         return Decoder(self.places, self.places.neighbour_distance_m())
+
+    @cached_property
+    def points(self) -> Floats:
+        """Where each scan lies among `Places.points`."""
+        points, measured = self.places.points[self.place_index], self.scans.has_position
+        points[measured, :2] = self.scans.xy_m[measured]
+        return points
 
     def select(self, rows: Bools | Ints) -> Training:
         return replace(self, scans=self.scans[rows], place_index=self.place_index[rows])
@@ -44,7 +55,9 @@ class Training:
     def losses(self, probabilities: Floats) -> Floats:
         """How wrong each scan's answer is: in metres or, with rooms only, as a Brier score."""
         if self.scans.has_position.all():
-            errors_m = np.linalg.norm(self.decoder.decode(probabilities).xy_m - self.scans.xy_m, axis=1)
+            errors_m: Floats = np.linalg.norm(
+                self.decoder.decode(probabilities).xy_m - self.scans.xy_m, axis=1
+            )
             return np.nan_to_num(errors_m)
         right = probabilities[np.arange(len(probabilities)), self.place_index]
         scores: Floats = np.vecdot(probabilities, probabilities) - 2 * right

@@ -36,3 +36,16 @@ def as_label(value: object) -> str | None:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return str(value).strip() or None
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A sort key that puts "room 2" before "room 10"."""
+    return [
+        int(piece) if index % 2 else piece.casefold()
+        for index, piece in enumerate(re.split(r"([0-9]{1,18})", name))
+    ]
+
+
+def printable(text: str) -> str:
+    """Users' text without the characters that would steer a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)

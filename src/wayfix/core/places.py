@@ -40,7 +40,9 @@ class Places:
         xy_m = np.where(measured[:, None], spots.xy_m, middles[rooms])
         areas = group_ids(rooms, measured)
         kept = _farthest_points(stack(xy_m, areas), max(MAX_PLACES, int(areas.max()) + 1))
-        return cls(xy_m[kept], measured[kept], spots.building[kept], spots.floor[kept], spots.room[kept])
+        return cls(
+            xy_m[kept], measured[kept], spots.building[kept], spots.floor[kept], spots.room[kept]
+        )
 
     def __len__(self) -> int:
         return len(self.xy_m)
@@ -65,7 +67,10 @@ class Places:
     def index_of(self, scans: Scans) -> Ints:
         """The nearest place with the same building, floor and room as each labelled scan."""
         areas = group_ids(
-            *(np.concatenate([getattr(self, n), getattr(scans, n)]) for n in ("building", "floor", "room")),
+            *(
+                np.concatenate([getattr(self, n), getattr(scans, n)])
+                for n in ("building", "floor", "room")
+            ),
             np.concatenate([self.measured, scans.has_position]),
         )
         ours, theirs = areas[: len(self)], areas[len(self) :]

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from math import inf
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
 from wayfix.core.arrays import Bools, Floats, Ints
+from wayfix.core.errors import InputError
+from wayfix.core.names import ap_key
+
+NOT_HEARD = 100
+WEAKEST_DBM = -127  # Radios report a signed byte, and keep -128 for "no level".
 
 
 class Readings(NamedTuple):
@@ -25,3 +33,21 @@ class Readings(NamedTuple):
         table = np.full(self.shape, unheard, np.float32)
         table[self.scan, self.ap] = values
         return table
+
+
+def checked_levels(wifi: Mapping[str, float | None]) -> dict[str, float]:
+    """One scan's true readings by `ap_key`. As in a table, None, NaN, 100 and 0 are not heard."""
+    levels: dict[str, float] = {}
+    n_positive = 0
+    for ap, level in wifi.items():
+        if level is None:
+            continue
+        if not isinstance(level, (int, float, Real)) or abs(level) == inf:
+            raise InputError(f"{ap}: {level!r} is not a level in dBm, like -60.")
+        if WEAKEST_DBM <= level < 0:
+            key = ap_key(ap)
+            levels[key] = max(level, levels.get(key, level))
+        n_positive += 0 < level != NOT_HEARD
+    if n_positive > len(levels):
+        raise InputError("Most levels are above 0, so they are not dBm. Convert percentages first.")
+    return levels

@@ -137,7 +137,9 @@ class Scans:
             np.concatenate([b.ap_index + first_aps[i] for i, b in enumerate(batches)]),
             np.concatenate([batch.rss_dbm for batch in batches]),
         )
-        columns = {name: np.concatenate([getattr(b, name) for b in batches]) for name in PER_SCAN}
+        columns: dict[str, Any] = {
+            name: np.concatenate([getattr(b, name) for b in batches]) for name in PER_SCAN
+        }
         return replace(joined, **columns)
 
     def with_labels(self, **labels: Any) -> Scans:
@@ -166,6 +168,10 @@ class Scans:
                 raise InputError(f"{name} holds an infinite number; use NaN for unknown.")
             columns[name] = column.copy()
         return replace(self, **columns)
+
+    def without_places(self) -> Scans:
+        """The scans as a device would send them: only `device` and `time_s` stay."""
+        return self.with_labels(xy_m=np.nan, floor=None, building=None, room=None, visit=None)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -204,7 +210,7 @@ class Scans:
     @property
     def is_labelled(self) -> Bools:
         """Which scans have a position or a room, and so can serve as a survey."""
-        return self.has_position | self.room.astype(bool)
+        return np.logical_or(self.has_position, self.room.astype(bool))
 
     def as_dict(self, row: int) -> dict[str, float]:
         """One scan as `{access point: dBm}`."""
@@ -218,7 +224,9 @@ class Scans:
         counts = self.n_heard[rows]
         chosen = ranges(self.offsets[rows], counts)
         scan = np.repeat(np.arange(len(rows)), counts)
-        return Readings((len(rows), len(self.ap_ids)), scan, self.ap_index[chosen], self.rss_dbm[chosen])
+        return Readings(
+            (len(rows), len(self.ap_ids)), scan, self.ap_index[chosen], self.rss_dbm[chosen]
+        )
 
     def blocks(self) -> Iterator[Readings]:
         """All readings, a few hundred scans at a time."""

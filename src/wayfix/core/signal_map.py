@@ -46,7 +46,12 @@ class SignalMap:
         )
         audible = heard > 1e-4  # Exact zeros keep the model file small.
         level_dbm = FAINT_DBM + audible * excess_db / (heard + PRIOR_VISITS)
-        return cls(*(a.astype(np.float16).astype(np.float32) for a in (counts @ kernel, heard * audible, level_dbm)))
+        return cls(
+            *(
+                a.astype(np.float16).astype(np.float32)
+                for a in (counts @ kernel, heard * audible, level_dbm)
+            )
+        )
 
     @property
     def heard_share(self) -> Floats:

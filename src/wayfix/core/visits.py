@@ -1,5 +1,7 @@
 """Visits, and splits of a survey that keep the near copies within one on the same side."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from wayfix.core.arrays import Ints, group_ids
@@ -26,6 +28,15 @@ def stretch_ids(scans: Scans) -> Ints:
     walking = (np.bincount(visits)[visits] == 1) & ~np.isnan(scans.time_s) & scans.has_position
     minutes = group_ids(scans.device, scans.time_s // STRETCH_S)
     return group_ids(walking, np.where(walking, minutes, visits))
+
+
+def anonymous(survey: Scans, prefix: str = "") -> Scans:
+    """The survey with numbered visits in place of device names and times."""
+    visits = stretch_ids(survey)
+    names = np.array(
+        [f"{prefix}{number + 1}" for number in range(visits.max(initial=0) + 1)], object
+    )
+    return replace(survey, visit=names[visits]).with_labels(device=None, time_s=np.nan)
 
 
 def copy_ids(scans: Scans) -> Ints:

@@ -12,7 +12,7 @@ MAX_SCANS = 2000
 
 
 def router_ids(scans: Scans) -> Ints:
-    """Number the routers, one entry per access point: those that rise and fall together share one."""
+    """The router of each access point: those that rise and fall together share one."""
     sample = scans.readings_of(np.arange(0, len(scans), len(scans) // MAX_SCANS + 1))
     # Squared, so that the peak counts and not the wide faint skirt that all access points share.
     fields = sample.dense(np.maximum(sample.rss_dbm + 100, 0) ** 2)

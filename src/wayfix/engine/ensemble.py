@@ -20,7 +20,7 @@ from wayfix.engine.recipes import TIGHT, WIDE
 
 RECIPES = (TIGHT, WIDE)
 USUAL_WEIGHTS = (0.35, 0.3, 0.35)  # The tight network, the wide one, the likelihood.
-REHEARSAL_EFFORT = 0.4  # Of the steps, when part of the survey is held out.
+HURRIED_EFFORT = 0.35  # Of the steps, in a rehearsal or when a rough result will do.
 REFIT_EFFORT = 0.75  # When starting from trained networks.
 
 
@@ -33,13 +33,18 @@ class Ensemble:
     takes_mean = False
 
     def fit(self, training: Training, progress: Progress = silent) -> Ensemble:
-        effort = REHEARSAL_EFFORT if training.held_out else REFIT_EFFORT if self.members else 1
+        effort = REFIT_EFFORT if self.members else 1
+        effort = HURRIED_EFFORT if training.held_out or training.hurry else effort
         n_aps, n_places = len(training.scans.ap_ids), len(training.places)
 
         def fit_network(index: int) -> Network:
             recipe = scaled(RECIPES[index], n_places, effort)
             rng = np.random.default_rng([training.seed, index, bool(self.members)])
-            start = self.members[:2][index] if self.members else untrained(recipe, n_aps, n_places, rng)
+            start = (
+                self.members[:2][index] if self.members else untrained(recipe, n_aps, n_places, rng)
+            )
+            if self.members and training.former_columns is not None:
+                start = start.on_columns(training.former_columns)
             return train(start, training, recipe, rng, share(progress, 1 / len(RECIPES)))
 
         tight, wide = run_all(fit_network, range(len(RECIPES)))
@@ -59,10 +64,14 @@ class Ensemble:
         return [member.probabilities(readings) for member in self.members]
 
     def _weighted_for(self, held_out: Training) -> Ensemble:
-        """Lean towards the weights that do best on held-out scans, as far as their number warrants."""
+        """Lean towards the weights that do best on held-out scans, as far as they can tell."""
         votes = np.concatenate([self._votes(block) for block in held_out.scans.blocks()], axis=1)
         candidates = np.unique(
-            [w / w.sum() for w in np.array(list(product((1, 3), repeat=len(votes)))) * self.weights], axis=0
+            [
+                w / w.sum()
+                for w in np.array(list(product((1, 3), repeat=len(votes)))) * self.weights
+            ],
+            axis=0,
         ).astype(np.float32)
         losses = np.array([held_out.losses(np.tensordot(w, votes, 1)) for w in candidates])
         n_places = len(np.unique(held_out.place_index))
@@ -76,15 +85,23 @@ class Ensemble:
         likelihood = self.members[2]
         arrays = {f"map/{f.name}": getattr(likelihood.signals, f.name) for f in fields(SignalMap)}
         for index, network in enumerate(self.members[:2]):
-            arrays |= {f"network{index}/{depth}": layer for depth, layer in enumerate(network.layers)}
+            arrays |= {
+                f"network{index}/{depth}": layer for depth, layer in enumerate(network.layers)
+            }
         halved = {name: array.astype(np.float16) for name, array in arrays.items()}
         inputs = [(network.input_power, network.unit_input) for network in self.members[:2]]
         return halved | {"weights": np.array(self.weights), "inputs": np.array(inputs)}
 
     def with_arrays(self, arrays: Arrays) -> Ensemble:
         tight, wide = (
-            Network([arrays[f"network{index}/{depth}"].astype(np.float32) for depth in range(3)], power, bool(unit))
+            Network(
+                [arrays[f"network{index}/{depth}"].astype(np.float32) for depth in range(3)],
+                power,
+                bool(unit),
+            )
             for index, (power, unit) in enumerate(arrays["inputs"].tolist())
         )
-        signals = SignalMap(*(arrays[f"map/{f.name}"].astype(np.float32) for f in fields(SignalMap)))
+        signals = SignalMap(
+            *(arrays[f"map/{f.name}"].astype(np.float32) for f in fields(SignalMap))
+        )
         return Ensemble((tight, wide, Likelihood(signals)), tuple(arrays["weights"].tolist()))

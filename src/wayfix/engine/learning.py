@@ -22,7 +22,11 @@ MOMENTUM, SQUARES_MOMENTUM = 0.9, 0.99
 def scaled(recipe: Recipe, n_places: int, effort: float) -> Recipe:
     """Few places need a smaller network and fewer steps."""
     size = min(n_places / 200, 1)
-    return replace(recipe, width=max(48, 16 * round(recipe.width * size**0.25 / 16)), steps=round(recipe.steps * effort * size**0.5))
+    return replace(
+        recipe,
+        width=max(48, 16 * round(recipe.width * size**0.25 / 16)),
+        steps=round(recipe.steps * effort * size**0.5),
+    )
 
 
 def untrained(recipe: Recipe, n_aps: int, n_places: int, rng: np.random.Generator) -> Network:
@@ -33,7 +37,9 @@ def untrained(recipe: Recipe, n_aps: int, n_places: int, rng: np.random.Generato
     return Network(layers, recipe.input_power, recipe.unit_input)
 
 
-def train(start: Network, training: Training, recipe: Recipe, rng: np.random.Generator, progress: Progress) -> Network:
+def train(
+    start: Network, training: Training, recipe: Recipe, rng: np.random.Generator, progress: Progress
+) -> Network:
     """A copy of `start` after `recipe.steps` steps, rounded as the model file stores it."""
     network = replace(start, layers=[layer.copy() for layer in start.layers])
     optimisers = [_AdamW(layer, recipe.weight_decay) for layer in network.layers]
@@ -52,7 +58,9 @@ def train(start: Network, training: Training, recipe: Recipe, rng: np.random.Gen
                 error *= below > 0
             optimiser.step(rate, step + 1)
         progress(1 / recipe.steps)
-    return replace(network, layers=[w.astype(np.float16).astype(np.float32) for w in network.layers])
+    return replace(
+        network, layers=[w.astype(np.float16).astype(np.float32) for w in network.layers]
+    )
 
 
 def _batches(network: Network, synthesiser: Synthesiser) -> Iterator[tuple[Floats, Ints, Floats]]:
@@ -81,6 +89,8 @@ class _AdamW:
         np.sqrt(self.squares, out=scratch)
         scratch += 1e-4
         np.divide(self.mean, scratch, out=scratch)
-        scratch *= rate * (1 - MOMENTUM) * ((1 - SQUARES_MOMENTUM**count) / (1 - SQUARES_MOMENTUM)) ** 0.5
+        scratch *= (
+            rate * (1 - MOMENTUM) * ((1 - SQUARES_MOMENTUM**count) / (1 - SQUARES_MOMENTUM)) ** 0.5
+        )
         self.layer[:-1] *= 1 - rate * self.weight_decay
         self.layer -= scratch

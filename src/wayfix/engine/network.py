@@ -1,10 +1,11 @@
 """A small network from a scan to a probability per place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from wayfix.core.arrays import Floats
+from wayfix.core.arrays import Floats, Ints
 from wayfix.core.decoding import softmax
 from wayfix.core.readings import Readings
 
@@ -35,8 +36,16 @@ class Network:
         for layer in self.layers:
             sums = outputs[-1] @ layer[:-1]
             sums += layer[-1]
-            outputs.append(softmax(sums) if layer is self.layers[-1] else np.maximum(sums, 0, out=sums))
+            outputs.append(
+                softmax(sums) if layer is self.layers[-1] else np.maximum(sums, 0, out=sums)
+            )
         return outputs
+
+    def on_columns(self, former: Ints) -> Self:
+        """For other inputs, each with its former column, or -1 if it has yet to be learned."""
+        first = self.layers[0][np.append(former, -1)]
+        first[:-1][former < 0] = 0
+        return replace(self, layers=[first, *self.layers[1:]])
 
     def probabilities(self, readings: Readings) -> Floats:
         return self.activations(self.inputs(readings))[-1]

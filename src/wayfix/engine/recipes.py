@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Recipe:
     """How one network's synthetic scans are made, and how it is trained."""
 
-    neighbours: int  # A scan is blended with one from this many nearest spots.
+    neighbours: int  # A scan is blended with one from about this many nearest places.
     union_share: float  # Blends that keep every access point heard in either scan.
     offset_sd_db: float  # Another phone reads everything stronger or weaker,
     gain_sd: float  # stretches the scale,

@@ -13,6 +13,7 @@ NOISE_SD_DB = 2.0
 PIVOT_DBM = -70.0  # The level that a phone's gain leaves as it is.
 DEAF_DBM = (-95.0, -75.0)  # The range of the limit below which a deaf phone hears nothing.
 BUMP_PLACES = 24
+MAX_SPOTS_PER_PLACE = 8  # Bounds the table of neighbours.
 
 
 class Synthesiser:
@@ -25,14 +26,17 @@ class Synthesiser:
         self.spot_rows = np.argsort(spots, kind="stable")
         self.spot_counts = np.bincount(spots)
         self.spot_starts = offsets_of(self.spot_counts)
-        self.spot_chances = np.sqrt(self.spot_counts) / np.sqrt(self.spot_counts).sum()
-
         firsts = first_rows(spots)
-        self.place_points = places.points
-        self.points = places.points[training.place_index[firsts]]
-        measured = self.scans.has_position[firsts]
-        self.points[measured, :2] = self.scans.xy_m[firsts[measured]]
-        distances_m, near = nearest(self.points, self.points, recipe.neighbours + 1)
+        self.points, self.place_points = training.points[firsts], places.points
+
+        # Every place is as likely as any other: people do not stand where the surveyor lingered.
+        spot_places, chances = training.place_index[firsts], np.sqrt(self.spot_counts)
+        chances /= np.bincount(spot_places, chances)[spot_places]
+        self.spot_chances = chances / chances.sum()
+        spots_per_place = min(len(firsts) / len(np.unique(spot_places)), MAX_SPOTS_PER_PLACE)
+        distances_m, near = nearest(
+            self.points, self.points, round(recipe.neighbours * spots_per_place) + 1
+        )
         self.neighbours = np.where(distances_m < APART_M, near, near[:, :1])
         self.near_places = nearest(places.points, self.points, BUMP_PLACES)[1]
         self.bump_m = max(recipe.bump_spacings * training.decoder.spacing_m, recipe.least_bump_m)

@@ -7,10 +7,10 @@ import polars as pl
 
 from wayfix.core.arrays import blocks
 from wayfix.core.errors import InputError
+from wayfix.core.readings import NOT_HEARD
 from wayfix.core.scans import LABELS, Scans
 from wayfix.formats.blocks import BLOCK_CELLS
 from wayfix.formats.header import Kind, kind_of
-from wayfix.formats.levels import NOT_HEARD
 from wayfix.formats.messages import quoted
 
 WIDE_BLOCK_CELLS = 8 * BLOCK_CELLS  # Each block pays for every column, so these are larger.

@@ -9,11 +9,10 @@ import numpy as np
 
 from wayfix.core.arrays import Bools, Floats, Ints
 from wayfix.core.errors import InputError
+from wayfix.core.readings import NOT_HEARD, WEAKEST_DBM
 from wayfix.formats.cells import as_number
 from wayfix.formats.messages import counted, note, option
 
-NOT_HEARD = 100
-WEAKEST_DBM = -127  # Radios report a signed byte, and keep -128 for "no level".
 RARE_COUNT, RARE_SHARE = 3, 0.05
 # Each unit's slope and offset to dBm. Windows and NetworkManager scale their percentages apart.
 UNITS = {"dbm": (1, 0), "percent": (0.5, -100), "percent-nmcli": (0.6, -100), "unsigned": (-1, 0)}
@@ -23,7 +22,7 @@ UNIT_CURE = (
 )
 
 
-class Readings(NamedTuple):
+class Numbers(NamedTuple):
     """Numbers that may be levels, each with its row and its access point."""
 
     rows: Ints
@@ -68,8 +67,8 @@ class Scale:
 
 
 def to_dbm(
-    source: str, readings: Readings, scale: Scale, n_cells: int, place: Callable[[int], str]
-) -> Readings:
+    source: str, readings: Numbers, scale: Scale, n_cells: int, place: Callable[[int], str]
+) -> Numbers:
     """Keep the true readings, in dBm. `place` says where the one with an index stands."""
     values = readings.values
     if not scale.is_dbm:

@@ -13,11 +13,11 @@ from wayfix.formats.blocks import Column, Table
 from wayfix.formats.cells import WORD, is_missing
 from wayfix.formats.fields import Gatherer, joined, read_fields
 from wayfix.formats.header import Kind
-from wayfix.formats.levels import UNIT_CURE, Readings, Scale, to_dbm
+from wayfix.formats.levels import UNIT_CURE, Numbers, Scale, to_dbm
 from wayfix.formats.messages import counted, note, quoted
 from wayfix.formats.wide import NOT_A_LEVEL, note_ignored
 
-MAX_SCAN_S = 30  # Readings of one scan may each carry their own time.
+MAX_SCAN_S = 30  # Numbers of one scan may each carry their own time.
 
 
 def long_scans(table: Table, scale: Scale) -> Scans:
@@ -42,7 +42,7 @@ def long_scans(table: Table, scale: Scale) -> Scans:
     names = [text for text, named in zip(ap.texts, is_named, strict=True) if named]
     readings = to_dbm(
         table.source,
-        Readings(scan_of_run[run_of_row], aps, values[rss.codes]).where(heard),
+        Numbers(scan_of_run[run_of_row], aps, values[rss.codes]).where(heard),
         scale,
         n_cells=n_scans * len(names),
         place=lambda at: table.place(rss.lines[heard][at], rss.index),

@@ -4,12 +4,13 @@ import numpy as np
 
 from wayfix.core.arrays import Bools, Floats, Ints
 from wayfix.core.errors import InputError
+from wayfix.core.readings import WEAKEST_DBM
 from wayfix.core.scans import Scans
 from wayfix.formats.blocks import Block, Table
 from wayfix.formats.cells import WORD
 from wayfix.formats.fields import Gatherer, joined, read_fields
 from wayfix.formats.header import CLEAR_LEVEL_DBM, Kind
-from wayfix.formats.levels import UNIT_CURE, WEAKEST_DBM, Readings, Scale, to_dbm
+from wayfix.formats.levels import UNIT_CURE, Numbers, Scale, to_dbm
 from wayfix.formats.messages import listing, note, quoted
 
 NOT_A_LEVEL = "is not a level in dBm. Correct it, or leave the cell empty for not heard."
@@ -20,7 +21,7 @@ class _Cells:
 
     def __init__(self, table: Table, scale: Scale) -> None:
         self.table, self.scale = table, scale
-        self.pieces: list[Readings] = []
+        self.pieces: list[Numbers] = []
         self.first_words: dict[int, tuple[int, str]] = {}  # By column: the line and the text.
         self.blanks: set[str] = set()
 
@@ -33,7 +34,7 @@ class _Cells:
         words = np.flatnonzero(is_free & is_word)
         for at in words[np.unique(columns[words], return_index=True)[1]]:
             self.first_words.setdefault(columns[at], (block.lines[rows[at]], block.text(codes[at])))
-        numbers = Readings(
+        numbers = Numbers(
             (rows + first_row).astype(np.int32), columns.astype(np.int32), values[codes]
         )
         self.pieces.append(numbers.where(is_free & ~is_word))
@@ -43,9 +44,9 @@ class _Cells:
             used = np.flatnonzero(np.bincount(codes[kinds[columns] != Kind.FIELD]))
             self.blanks.update(block.text(code).strip() for code in used.tolist())
 
-    def finish(self) -> Readings:
+    def finish(self) -> Numbers:
         pieces, self.pieces = self.pieces, []
-        return Readings(
+        return Numbers(
             joined(piece.rows for piece in pieces),
             joined(piece.aps for piece in pieces),
             joined((piece.values for piece in pieces), float),
@@ -80,7 +81,7 @@ def _looks_like_level(values: Floats, scale: Scale) -> Bools:
     return (values >= low) & (values <= high)
 
 
-def _access_points(cells: _Cells, numbers: Readings, lines: Ints) -> Bools:
+def _access_points(cells: _Cells, numbers: Numbers, lines: Ints) -> Bools:
     """Which columns are access points. Refuse those that might be, and note the others."""
     table, kinds, values = cells.table, cells.table.header.kinds, numbers.values
     is_level = _looks_like_level(values, cells.scale)
@@ -111,7 +112,7 @@ def _access_points(cells: _Cells, numbers: Readings, lines: Ints) -> Bools:
     return np.asarray(is_ap)
 
 
-def _refuse(table: Table, numbers: Readings, lines: Ints, bad: Bools, problem: str) -> None:
+def _refuse(table: Table, numbers: Numbers, lines: Ints, bad: Bools, problem: str) -> None:
     if bad.any():
         row, column, value = (array[bad.argmax()] for array in numbers)
         raise table.fault(lines[row], column, f"{value:g} {problem}")

@@ -47,7 +47,11 @@ class PlainKnn:
         rows = np.arange(len(distances))[:, None]
         weights = 1 / np.maximum(distances[rows, nearest], 1e-6)
         votes = np.zeros((len(distances), self.arrays["shape"][2]), np.float32)
-        np.add.at(votes, (rows, self.arrays["place"][nearest]), weights / weights.sum(axis=1, keepdims=True))
+        np.add.at(
+            votes,
+            (rows, self.arrays["place"][nearest]),
+            weights / weights.sum(axis=1, keepdims=True),
+        )
         return votes
 
     def to_arrays(self) -> Arrays:
@@ -98,6 +102,10 @@ class PowedKnn(PlainKnn):
     def _distances(self, readings: Readings) -> Floats:
         # sum |a - b| = sum (a + b) - 2 sum min(a, b), and only heard access points add to the last.
         scans = readings.dense(self._features(readings.rss_dbm))
-        shared = np.array([np.minimum(self._survey[scan > 0], scan[scan > 0, None]).sum(axis=0) for scan in scans])
-        distances: Floats = 1 - 2 * shared / (scans.sum(axis=1, keepdims=True) + self._norms + 1e-12)
+        shared = np.array(
+            [np.minimum(self._survey[scan > 0], scan[scan > 0, None]).sum(axis=0) for scan in scans]
+        )
+        distances: Floats = 1 - 2 * shared / (
+            scans.sum(axis=1, keepdims=True) + self._norms + 1e-12
+        )
         return distances

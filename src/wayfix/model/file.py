@@ -30,6 +30,13 @@ def write(path: str | os.PathLike[str], arrays: Arrays) -> None:
         file.write(body.getbuffer())
 
 
+def is_model_file(path: str | os.PathLike[str]) -> bool:
+    if not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
 def read(path: str | os.PathLike[str]) -> Mapping[str, NDArray[Any]]:
     """The checked arrays. Each is unpacked only when it is asked for."""
     with Path(path).open("rb") as file:
@@ -46,8 +53,13 @@ def read(path: str | os.PathLike[str]) -> Mapping[str, NDArray[Any]]:
     if not version or hashlib.sha256(body).digest() != checksum:
         raise InputError(f"{path} is cut short or damaged; copy it again, or fit a new model.")
     arrays = np.lib.npyio.NpzFile(io.BytesIO(body), allow_pickle=False)
-    if arrays.zip and sum(member.file_size for member in arrays.zip.infolist()) > MAX_UNPACKED_BYTES:
-        raise InputError(f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB.")
+    if (
+        arrays.zip
+        and sum(member.file_size for member in arrays.zip.infolist()) > MAX_UNPACKED_BYTES
+    ):
+        raise InputError(
+            f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB."
+        )
     return arrays
 
 

@@ -1,78 +1,203 @@
-"""The public model."""
+"""The public model: fit, locate, adapt, save and load."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
 
 import numpy as np
 
-from wayfix.core.arrays import split_rows
-from wayfix.core.errors import InputError, notes
+from wayfix.core.errors import InputError
 from wayfix.core.fixes import Fix, Fixes
-from wayfix.core.parallel import one_thread_per_product, run_all
-from wayfix.core.places import complete_labels
-from wayfix.core.progress import Progress, share, silent
-from wayfix.core.readings import Readings
+from wayfix.core.names import ap_id, ap_key
+from wayfix.core.parallel import one_thread_per_product
+from wayfix.core.progress import Progress, silent
+from wayfix.core.readings import Readings, checked_levels
 from wayfix.core.scans import Scans
+from wayfix.drift.changes import Changes
+from wayfix.drift.knowledge import Knowledge
 from wayfix.model import file
 from wayfix.model.catalogue import DEFAULT_METHOD, blank_locator
+from wayfix.model.fitting import Plan, fit_parts, usable_survey
 from wayfix.model.gate import Gate
-from wayfix.model.packing import pack, pack_part, unpack, unpack_part
+from wayfix.model.packing import (
+    pack,
+    pack_knowledge,
+    pack_part,
+    unpack,
+    unpack_knowledge,
+    unpack_part,
+)
 from wayfix.model.part import Part
-from wayfix.model.partition import part_ids
 from wayfix.model.site import Site
 
 
 class Model:
-    """A site's survey and the locators fitted to it. Get one from `fit` or `load`; it never changes."""
+    """A site's survey and the locators fitted to it. Get one from `fit` or `load`.
 
-    def __init__(self, method: str, seed: int, site: Site, survey: Callable[[], Scans]) -> None:
-        self.method, self.seed = method, seed
-        self._site, self._survey = site, cache(survey)
+    A model never changes, so threads may share it; `adapt` returns a new one.
+
+    Attributes
+    ----------
+    method : the name of its method.
+    changes : what the `adapt` that made it found and did.
+    """
+
+    def __init__(
+        self,
+        method: str,
+        plan: Plan,
+        site: Site,
+        knowledge: Callable[[int], Knowledge],
+        changes: Changes,
+    ) -> None:
+        self.method, self.changes = method, changes
+        self._plan, self._site, self._knowledge = plan, site, cache(knowledge)
 
     def __repr__(self) -> str:
-        return f"<{self.method} model of {len(self._site.gate.ap_ids):,} access points>"
+        return f"<{self.method} model of {len(self.ap_ids):,} access points>"
 
     @property
+    def ap_ids(self) -> tuple[str, ...]:
+        """The access points that it locates by."""
+        return self._site.gate.ap_ids
+
+    @property
+    def ignored(self) -> tuple[str, ...]:
+        """The access points that it was told never to use."""
+        return self._plan.ignored
+
+    @cached_property
     def survey(self) -> Scans:
-        """The labelled scans that the model stands on."""
-        return self._survey()
+        """The labelled scans, without devices or times, and corrected for renames and shifts."""
+        return Scans.concat([self._knowledge(index).survey for index in range(self._site.n_parts)])
 
     def locate(self, scans: Scans) -> Fixes:
         """One fix per scan, in their order. Labels on the scans are not looked at."""
-        return self._site.locate(scans)
+        return self._site.locate(_checked(scans))
 
     def locate_one(self, wifi: Mapping[str, float]) -> Fix:
         """The fix for one scan, given as `{access point: dBm}`."""
-        columns = self._site.gate.columns(list(wifi))
-        rss_dbm = np.array(list(wifi.values()), np.float32)
-        return self._site.locate_one(Readings((1, 0), np.zeros(len(wifi), np.intp), columns, rss_dbm))[0]
+        levels = checked_levels(wifi)
+        columns = self._site.gate.columns(levels)
+        rss_dbm = np.array(list(levels.values()), np.float32)
+        return self._site.locate_one(
+            Readings((1, 0), np.zeros(len(levels), np.intp), columns, rss_dbm)
+        )[0]
+
+    def adapt(
+        self,
+        scans: Scans | None = None,
+        *,
+        ignore: Iterable[str] = (),
+        unignore: Iterable[str] = (),
+        progress: Progress = silent,
+    ) -> Model:
+        """A new model that has learned from recent scans; its `changes` says what.
+
+        Parameters
+        ----------
+        scans : ordinary scans, best with `device` and `time`. Any with a position or a room
+            join the survey.
+        ignore, unignore : access points to add to the ignore list, or take off it.
+        progress : called with each fraction of the work as it is finished.
+        """
+        from wayfix.model.updating import update_site
+
+        scans = Scans.from_readings(0, [], [], [], []) if scans is None else _checked(scans)
+        plan = replace(self._plan, ignored=_ignore_list([*self.ignored, *_names(ignore)], unignore))
+        with one_thread_per_product():
+            updates, changes = update_site(self._site, self._knowledge, scans, plan, progress)
+        return _assemble(self.method, plan, [(u.part, u.knowledge) for u in updates], changes)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. A crash leaves what was at `path` as it was."""
-        arrays = {"about": file.pack_json({"method": self.method, "seed": self.seed})}
-        arrays |= file.within("survey", pack(self.survey)) | file.within("gate", pack(self._site.gate))
+        about = {
+            "method": self.method,
+            "seed": self._plan.seed,
+            "ignored": self.ignored,
+            "changes": self.changes.to_dict(),
+        }
+        arrays = {"about": file.pack_json(about), **file.within("gate", pack(self._site.gate))}
         for index in range(self._site.n_parts):
             arrays |= file.within(f"part{index}", pack_part(self._site.part(index)))
+            arrays |= file.within(f"knowledge{index}", pack_knowledge(self._knowledge(index)))
         file.write(path, arrays)
 
 
 def load(path: str | os.PathLike[str]) -> Model:
-    """Open a model file."""
+    """Open a model file. Each part of a campus is unpacked when it is first needed."""
     arrays = file.read(path)
     about = file.unpack_json(arrays["about"])
-    blank = blank_locator(about["method"])
-    site = Site(unpack(Gate, file.under("gate", arrays)), lambda index: unpack_part(file.under(f"part{index}", arrays), blank))
-    return Model(about["method"], about["seed"], site, lambda: unpack(Scans, file.under("survey", arrays)))
+    plan = Plan(blank_locator(about["method"]), about["seed"], tuple(about["ignored"]))
+    site = Site(
+        unpack(Gate, file.under("gate", arrays)),
+        lambda index: unpack_part(file.under(f"part{index}", arrays), plan.blank),
+    )
+    changes = Changes.from_dict(about["changes"])
+    return Model(
+        about["method"],
+        plan,
+        site,
+        lambda index: unpack_knowledge(file.under(f"knowledge{index}", arrays)),
+        changes,
+    )
 
 
-def fit(survey: Scans, *, method: str = DEFAULT_METHOD, seed: int = 0, progress: Progress = silent) -> Model:
-    blank = blank_locator(method)
-    survey = complete_labels(survey[survey.is_labelled & (survey.n_heard > 0)])
-    survey = survey.on_aps(survey.heard_aps())
+def fit(
+    survey: Scans,
+    *,
+    method: str = DEFAULT_METHOD,
+    seed: int = 0,
+    ignore: Iterable[str] = (),
+    progress: Progress = silent,
+) -> Model:
+    """Build a model from scans that have a position, a room or both.
+
+    Parameters
+    ----------
+    method : "wayfix" (the default engine), "knn" or "powed-knn".
+    seed : the same seed and survey give the same model.
+    ignore : access points never to use, such as phones' hotspots.
+    progress : called with each fraction of the work as it is finished.
+    """
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    plan = Plan(blank_locator(method), int(seed), _ignore_list(ignore))
     with one_thread_per_product():
-        surveys = [survey[rows] for rows in split_rows(part_ids(survey))]
-        parts = run_all(lambda s: Part.fit(s, blank, seed, share(progress, 1 / len(surveys))), surveys)
-        return Model(method, seed, Site(Gate.of(surveys), parts.__getitem__), lambda: survey)
+        return _assemble(
+            method, plan, fit_parts(usable_survey(_checked(survey)), plan, progress), Changes()
+        )
+
+
+def _assemble(
+    method: str, plan: Plan, fitted: Sequence[tuple[Part, Knowledge]], changes: Changes
+) -> Model:
+    gate = Gate.of([part.signature for part, _ in fitted], plan.ignored)
+    return Model(
+        method,
+        plan,
+        Site(gate, lambda index: fitted[index][0]),
+        lambda index: fitted[index][1],
+        changes,
+    )
+
+
+def _names(aps: Iterable[str]) -> list[str]:
+    return [aps] if isinstance(aps, str) else list(aps)
+
+
+def _ignore_list(ignore: Iterable[str], unignore: Iterable[str] = ()) -> tuple[str, ...]:
+    names = {ap_key(ap): ap_id(ap) for ap in _names(ignore)}
+    return tuple(names[key] for key in sorted(names.keys() - set(map(ap_key, _names(unignore)))))
+
+
+def _checked(scans: object) -> Scans:
+    if not isinstance(scans, Scans):
+        raise InputError(
+            f"Expected Scans, not {type(scans).__name__}. Use wayfix.read for a file, or "
+            "Scans.from_frame, from_dicts or from_array for data in memory."
+        )
+    return scans

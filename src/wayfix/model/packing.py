@@ -9,7 +9,10 @@ from wayfix.core.arrays import Arrays, decode, encode
 from wayfix.core.decoding import Decoder
 from wayfix.core.locator import Locator
 from wayfix.core.places import Places
+from wayfix.core.scans import Scans
+from wayfix.drift.knowledge import Knowledge
 from wayfix.model.file import pack_json, under, unpack_json, within
+from wayfix.model.gate import Signature
 from wayfix.model.part import Part
 from wayfix.model.radius import Radius
 
@@ -39,12 +42,28 @@ def unpack(kind: type[Record], arrays: Arrays) -> Record:
 
 
 def pack_part(part: Part) -> Arrays:
-    about = {"ap_ids": part.ap_ids, "spacing_m": part.decoder.spacing_m, "radius": part.radius}
-    return {"about": pack_json(about), **within("places", pack(part.places)), **within("locator", part.locator.to_arrays())}
+    about = {"spacing_m": part.decoder.spacing_m, "radius": part.radius}
+    return {
+        "about": pack_json(about),
+        **within("signature", pack(part.signature)),
+        **within("places", pack(part.places)),
+        **within("locator", part.locator.to_arrays()),
+    }
 
 
 def unpack_part(arrays: Arrays, blank: Locator) -> Part:
     about = unpack_json(arrays["about"])
     decoder = Decoder(unpack(Places, under("places", arrays)), about["spacing_m"])
     locator = blank.with_arrays(under("locator", arrays))
-    return Part(tuple(about["ap_ids"]), decoder, locator, Radius(*about["radius"]))
+    return Part(
+        unpack(Signature, under("signature", arrays)), decoder, locator, Radius(*about["radius"])
+    )
+
+
+def pack_knowledge(knowledge: Knowledge) -> Arrays:
+    ledger = {f.name: getattr(knowledge, f.name) for f in fields(Knowledge) if f.name != "scans"}
+    return within("ledger", ledger) | within("scans", pack(knowledge.scans))
+
+
+def unpack_knowledge(arrays: Arrays) -> Knowledge:
+    return Knowledge(unpack(Scans, under("scans", arrays)), **under("ledger", arrays))

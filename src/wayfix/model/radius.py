@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wayfix.core.arrays import Floats, Ints
+from wayfix.core.arrays import Floats
+from wayfix.core.locator import Locator, Training
 
 COVERAGE = 0.9
-USUAL_SCALE = 1.3  # What most buildings calibrate to; a survey of a few spots cannot tell.
-USUAL_SCALE_SPOTS = 10  # It counts as this many held-out spots.
+USUAL_SCALE = 1.2  # What most buildings calibrate to; a survey of a few spots cannot tell.
+USUAL_SCALE_PLACES = 10  # It counts as this many held-out places.
 BASE_SHARE = 0.5  # Even a sure fix can be wrong: this share of the typical spread is added to each.
 
 
@@ -25,13 +26,31 @@ class Radius(NamedTuple):
         return cls(USUAL_SCALE, BASE_SHARE * spacing_m)
 
     @classmethod
-    def calibrated(cls, errors_m: Floats, spreads_m: Floats, spots: Ints) -> Radius:
-        """Split conformal calibration, in which every spot has the same say."""
+    def calibrated(cls, locator: Locator, rehearsal: Training, held_out: Training) -> Radius | None:
+        """Split conformal calibration, in which every place has the same say."""
+        probabilities = np.concatenate([locator.probabilities(b) for b in held_out.scans.blocks()])
+        # In use, no place stands at the very spot of a scan that was taken between surveyed ones.
+        probabilities *= np.bincount(rehearsal.place_index, minlength=len(rehearsal.places)) > 0
+        estimates = rehearsal.decoder.decode(probabilities, takes_mean=locator.takes_mean)
+        errors_m = np.linalg.norm(estimates.xy_m - held_out.scans.xy_m, axis=1)
+        scored = ~np.isnan(errors_m)
+        if not scored.any():
+            return None
+        errors_m, spreads_m = errors_m[scored], estimates.spread_m[scored]
         base_m = BASE_SHARE * float(np.median(spreads_m))
-        _, spots, counts = np.unique(spots, return_inverse=True, return_counts=True)
-        ratios = errors_m / (spreads_m + base_m)
-        scale = np.quantile(ratios, COVERAGE, weights=1 / counts[spots], method="inverted_cdf")
-        return cls(float(np.average([scale, USUAL_SCALE], weights=[len(counts), USUAL_SCALE_SPOTS])), base_m)
+        _, places, counts = np.unique(
+            held_out.place_index[scored], return_inverse=True, return_counts=True
+        )
+        scale = np.quantile(
+            errors_m / (spreads_m + base_m),
+            COVERAGE,
+            weights=1 / counts[places],
+            method="inverted_cdf",
+        )
+        return cls(
+            float(np.average([scale, USUAL_SCALE], weights=[len(counts), USUAL_SCALE_PLACES])),
+            base_m,
+        )
 
     def __call__(self, spreads_m: Floats) -> Floats:
         return self.scale * (spreads_m + self.base_m)

@@ -64,7 +64,9 @@ class Site:
 
     def _fill(self, fixes: Fixes, index: int, rows: Ints | slice, readings: Readings) -> None:
         part, columns = self.part(index), self._part_columns(index)[readings.ap]
-        ours = Readings((readings.shape[0], len(part.ap_ids)), readings.scan, columns, readings.rss_dbm)
+        ours = Readings(
+            (readings.shape[0], len(part.ap_ids)), readings.scan, columns, readings.rss_dbm
+        )
         xy_m, spread_m, place, confidence = part.locate(ours.keep(columns >= 0))
         fixes.x[rows], fixes.y[rows] = xy_m.T
         fixes.floor[rows] = part.places.floor[place]
@@ -75,9 +77,8 @@ class Site:
         fixes.known[rows] = True
 
     def _find_part_columns(self, index: int) -> Ints:
-        """A part's column for each of the gate's, and -1 for the rest and for strangers."""
+        """A part's column for each of the gate's, and -1 for the rest, `STRANGER` and `IGNORED`."""
         ap_ids = self.part(index).ap_ids
-        columns = np.full(len(self.gate.ap_ids) + 1, -1, np.int32)
+        columns = np.full(len(self.gate.ap_ids) + 2, -1, np.int32)
         columns[self.gate.columns(ap_ids)] = np.arange(len(ap_ids))
-        columns[-1] = -1
         return columns

@@ -9,13 +9,14 @@ import numpy as np
 
 from wayfix.core.arrays import Floats
 from wayfix.core.errors import InputError
+from wayfix.core.readings import NOT_HEARD
 from wayfix.core.scans import Scans
 from wayfix.formats.blocks import Table
 from wayfix.formats.cells import as_number
 from wayfix.formats.delimited import delimited_blocks, delimited_table
 from wayfix.formats.files import File, decoding, open_text, read_bytes, read_lines
 from wayfix.formats.header import Kind, numbered_aps, parse_header
-from wayfix.formats.levels import NOT_HEARD, Scale
+from wayfix.formats.levels import Scale
 from wayfix.formats.messages import quoted
 from wayfix.formats.tables import table_scans
 from wayfix.formats.times import as_time_s

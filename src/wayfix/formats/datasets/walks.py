@@ -6,10 +6,10 @@ import numpy as np
 
 from wayfix.core.arrays import Floats
 from wayfix.core.errors import InputError
+from wayfix.core.readings import WEAKEST_DBM
 from wayfix.core.scans import Scans
 from wayfix.formats.blocks import Coder
 from wayfix.formats.files import File, read_bytes
-from wayfix.formats.levels import WEAKEST_DBM
 from wayfix.formats.messages import quoted
 
 # A phone repeats what it heard earlier, when the walker was somewhere else.

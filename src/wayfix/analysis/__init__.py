@@ -1,0 +1,1 @@
+"""Scoring models: metrics, cross-validation and replays."""

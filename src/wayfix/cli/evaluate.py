@@ -1,0 +1,63 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import wayfix
+from wayfix.cli import options
+from wayfix.cli.terminal import print_json, print_table, progress_bar, say
+
+
+@click.command()
+@click.argument("source", metavar="MODEL|SURVEY")
+@click.argument("labelled", required=False)
+@options.json_option
+@options.report_option
+@options.method_option
+@options.seed_option
+@options.reading_options
+def evaluate(
+    source: str,
+    labelled: str | None,
+    as_json: bool,
+    report: str | None,
+    method: str,
+    seed: int,
+    **reading: Any,
+) -> None:
+    """Score a model, or cross-validate a survey.
+
+    Given a survey or a model alone, it locates each visit with a model fitted without that visit;
+    only then do --method and --seed count.
+
+    \b
+    Examples:
+      wayfix evaluate site.wayfix labelled.csv --report accuracy.html
+      wayfix evaluate survey.csv
+    """
+    from wayfix.model.file import is_model_file
+    from wayfix.reports.tables import evaluation_tables
+
+    options.refuse_overwriting(report, filter(None, [source, labelled]))
+    if labelled:
+        evaluation = wayfix.evaluate(wayfix.load(source), wayfix.read(labelled, **reading))
+        subtitle = f"{Path(source).name}, scored on {Path(labelled).name}"
+    else:
+        model = wayfix.load(source) if is_model_file(source) else None
+        survey = model.survey if model else wayfix.read(source, **reading)
+        settings = (
+            {"method": model.method, "ignore": model.ignored} if model else {"method": method}
+        )
+        with progress_bar("Cross-validating") as progress:
+            evaluation = wayfix.cross_validate(survey, seed=seed, progress=progress, **settings)
+        subtitle = f"{Path(source).name}, cross-validated by visit"
+    if as_json:
+        print_json(evaluation.to_dict())
+    else:
+        for table in evaluation_tables(evaluation):
+            print_table(table)
+    if report:
+        from wayfix.reports.accuracy import write_report
+
+        write_report(evaluation, report, subtitle)
+        say(f"Wrote {report}.")

@@ -1,0 +1,46 @@
+from typing import Any
+
+import click
+
+import wayfix
+from wayfix.cli import options
+from wayfix.cli.terminal import progress_bar, say
+
+
+@click.command()
+@click.argument("surveys", metavar="SURVEY...", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    type=options.OutputPath(),
+    metavar="MODEL",
+    required=True,
+    help="The model file to write.",
+)
+@options.method_option
+@options.seed_option
+@options.ignore_option
+@options.reading_options
+def fit(
+    surveys: tuple[str, ...],
+    output: str,
+    method: str,
+    seed: int,
+    ignore: tuple[str, ...],
+    **reading: Any,
+) -> None:
+    """Build a model from a survey.
+
+    A survey is a table of scans that have x and y in metres, a room, or both.
+
+    \b
+    Examples:
+      wayfix fit survey.csv -o site.wayfix
+      wayfix fit ujiindoorloc.zip:train -o uji.wayfix
+    """
+    options.refuse_overwriting(output, surveys)
+    survey = wayfix.read(surveys, **reading)
+    with progress_bar("Fitting") as progress:
+        model = wayfix.fit(survey, method=method, seed=seed, ignore=ignore, progress=progress)
+    model.save(output)
+    say(f"Wrote {output}, from {len(model.survey):,} scans of {len(model.ap_ids):,} access points.")

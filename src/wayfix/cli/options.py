@@ -1,0 +1,64 @@
+"""Arguments that several commands share."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class OutputPath(click.Path):
+    """Refuses a place that cannot be written before the work is done, not after."""
+
+    def __init__(self) -> None:
+        super().__init__(dir_okay=False, writable=True, allow_dash=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not Path(value).parent.is_dir():
+            self.fail(f"there is no folder {Path(value).parent}.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+def refuse_overwriting(output: str | None, inputs: Iterable[str]) -> None:
+    """A slip of the hand must not cost anyone their survey."""
+    if output and Path(output).is_file():
+        for source in inputs:
+            if any(
+                Path(p).exists() and Path(p).samefile(output)
+                for p in (source, source.rpartition(":")[0])
+            ):
+                raise click.ClickException(f"{output} is also an input. Write to another file.")
+
+
+def reading_options(command: Command) -> Command:
+    """The keyword options of `wayfix.read`."""
+    for option in (
+        click.option(
+            "--unit", metavar="UNIT", help="dbm (default), percent, percent-nmcli or unsigned."
+        ),
+        click.option("--not-heard", type=float, help="A number that means not heard, besides 100."),
+        click.option("--part", help="A part of a data set, or a sheet. Also as PATH:PART."),
+    ):
+        command = option(command)
+    return command
+
+
+method_option = click.option(
+    "--method", metavar="NAME", default="wayfix", help="wayfix (default), knn or powed-knn."
+)
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0),
+    metavar="N",
+    default=0,
+    help="The same seed gives the same result.",
+)
+ignore_option = click.option(
+    "--ignore", metavar="AP", multiple=True, help="Never use this access point. Repeatable."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+report_option = click.option(
+    "--report", type=OutputPath(), metavar="HTML", help="Also write an offline HTML report."
+)

@@ -1,0 +1,56 @@
+"""From what we believed and what we saw, to what we do."""
+
+from enum import Enum
+from typing import assert_never
+
+from wayfix.drift.evidence import Finding, Sign
+from wayfix.drift.knowledge import Knowledge, State
+
+
+class Action(Enum):
+    """The value is the heading under which it is reported."""
+
+    SET_ASIDE = "gone"  # Stop using it, but keep its map in case it returns.
+    RESTORE = "back"
+    LEARN = "new"
+    LEARN_QUIETLY = ""  # Only if the part is refitted anyway.
+    RENAME = "renamed"
+    RELEARN = "moved"
+    SHIFT = "shifted"
+    SHUN = "travelling"
+
+
+# Any other pair changes nothing.
+RULES = {
+    (State.ACTIVE, Sign.SILENT): Action.SET_ASIDE,
+    (State.ACTIVE, Sign.OFF_LEVEL): Action.SHIFT,
+    (State.ACTIVE, Sign.ELSEWHERE): Action.RELEARN,
+    (State.ACTIVE, Sign.ROAMING): Action.SHUN,
+    (State.GONE, Sign.AS_MAPPED): Action.RESTORE,
+    (State.GONE, Sign.OFF_LEVEL): Action.SHIFT,
+    (State.GONE, Sign.ELSEWHERE): Action.RELEARN,
+    (State.GONE, Sign.ROAMING): Action.SHUN,
+    (State.TRAVELLING, Sign.AS_MAPPED): Action.RESTORE,
+    (State.UNKNOWN, Sign.ELSEWHERE): Action.LEARN,
+    (State.UNKNOWN, Sign.FAINT): Action.LEARN_QUIETLY,
+    (State.UNKNOWN, Sign.LOOKALIKE): Action.RENAME,
+    (State.UNKNOWN, Sign.ROAMING): Action.SHUN,
+}
+
+
+def act(knowledge: Knowledge, action: Action, ap: str, finding: Finding) -> Knowledge:
+    match action:
+        case Action.SET_ASIDE:
+            return knowledge.with_state(ap, State.GONE)
+        case Action.SHUN:
+            return knowledge.with_state(ap, State.TRAVELLING)
+        case Action.RESTORE | Action.LEARN | Action.LEARN_QUIETLY:
+            return knowledge.with_state(ap, State.ACTIVE)
+        case Action.RELEARN:
+            return knowledge.with_state(ap, State.ACTIVE).outdated(ap)
+        case Action.SHIFT:
+            return knowledge.with_state(ap, State.ACTIVE).shifted(ap, finding.shift_db)
+        case Action.RENAME:
+            return act(knowledge.renamed({finding.formerly: ap}), Action.SHIFT, ap, finding)
+        case _:
+            assert_never(action)

@@ -1,0 +1,109 @@
+"""From a survey to fitted parts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wayfix.core.arrays import Bools, group_ids, split_rows
+from wayfix.core.errors import InputError, notes
+from wayfix.core.locator import Locator, Training
+from wayfix.core.parallel import run_all
+from wayfix.core.places import Places, complete_labels
+from wayfix.core.progress import Progress, share
+from wayfix.core.scans import Scans
+from wayfix.core.visits import anonymous, deal
+from wayfix.drift.borrowing import completed
+from wayfix.drift.knowledge import Knowledge
+from wayfix.model.gate import Signature
+from wayfix.model.part import Part
+from wayfix.model.partition import part_ids
+from wayfix.model.radius import Radius
+
+HELD_OUT_ONE_IN = 7
+MAX_HELD_OUT_SCANS = 4000
+REHEARSAL_SHARE = 0.35  # Of the time to fit.
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What stays the same each time a part of one model is fitted."""
+
+    blank: Locator
+    seed: int
+    ignored: tuple[str, ...]
+
+    def training(self, knowledge: Knowledge, places: Places) -> Training:
+        training = completed(knowledge, places, self.seed)
+        scans = training.scans.on_aps(knowledge.usable_aps(self.ignored))
+        if not len(scans.ap_index):
+            raise InputError(
+                "No access point would be left to locate by. Ignore fewer, or survey again."
+            )
+        return replace(training, scans=scans)
+
+
+def usable_survey(scans: Scans) -> Scans:
+    """The scans that have a label and heard something."""
+    if not scans.is_labelled.any():
+        raise InputError("A survey needs scans with x and y, or with a room, and none has them.")
+    usable = scans.is_labelled & (scans.n_heard > 0)
+    if not usable.any():
+        raise InputError("No labelled scan heard an access point. Levels must be in dBm, like -60.")
+    for left_out, reason in (
+        (~scans.is_labelled, "have neither a position nor a room"),
+        (scans.is_labelled & ~usable, "heard nothing"),
+    ):
+        if left_out.any():
+            notes.warning(
+                f"Left out {left_out.sum():,} of {len(scans):,} survey scans that {reason}."
+            )
+    return complete_labels(scans[usable])
+
+
+def fit_parts(survey: Scans, plan: Plan, progress: Progress) -> list[tuple[Part, Knowledge]]:
+    survey = anonymous(survey)
+
+    def fit_one(scans: Scans) -> tuple[Part, Knowledge]:
+        knowledge = Knowledge.of(scans)
+        return fit_part(knowledge, plan, share(progress, 1 / len(surveys))), knowledge
+
+    surveys = [survey[rows] for rows in split_rows(part_ids(survey))]
+    return run_all(fit_one, surveys)
+
+
+def fit_part(knowledge: Knowledge, plan: Plan, progress: Progress) -> Part:
+    """Rehearse with some of the survey held out, to choose settings and calibrate; then fit."""
+    training = plan.training(knowledge, Places.of(knowledge.survey))
+    locator, radius = plan.blank, Radius.uncalibrated(training.decoder.spacing_m)
+    surveyed = training.select(knowledge.surveyed)
+    held = _held_out(surveyed)
+    if held.any():
+        rows = np.flatnonzero(held)
+        held_out = surveyed.select(rows[:: len(rows) // MAX_HELD_OUT_SCANS + 1])
+        rehearsal = replace(surveyed.select(~held), held_out=held_out)
+        locator = locator.fit(rehearsal, share(progress, REHEARSAL_SHARE))
+        radius = Radius.calibrated(locator, rehearsal, held_out) or radius
+        progress = share(progress, 1 - REHEARSAL_SHARE)
+    return Part(
+        Signature.of(training.scans), training.decoder, locator.fit(training, progress), radius
+    )
+
+
+def _held_out(training: Training) -> Bools:
+    """Some whole places and some visits: in use, scans are taken both between spots and on them."""
+    survey, rng = training.scans, np.random.default_rng(training.seed)
+    spots, visits = survey.spot_ids(), group_ids(survey.visit)
+    strata = np.where(survey.has_position, training.places.level[training.place_index], -1 - spots)
+    strata -= strata.min()
+    held = deal(visits, strata, HELD_OUT_ONE_IN, rng) == HELD_OUT_ONE_IN - 1
+    if visits.max() > 1.5 * spots.max():  # Otherwise a visit is a whole place already.
+        held |= survey.has_position & (
+            deal(spots, strata, HELD_OUT_ONE_IN, rng) == HELD_OUT_ONE_IN - 1
+        )
+    still_surveyed = np.bincount(strata, ~held) > 0
+    usable: Bools = (
+        held & still_surveyed[strata] & (survey.has_position == survey.has_position.any())
+    )
+    return usable

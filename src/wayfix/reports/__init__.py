@@ -1,0 +1,1 @@
+"""Results as tables of text, plots and offline HTML pages."""

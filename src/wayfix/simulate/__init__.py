@@ -1,0 +1,1 @@
+"""A simulated building, for the demo, for tests and for benchmarks of scale."""
