@@ -12,7 +12,6 @@ from wayfix.core.errors import InputError
 from wayfix.core.history import History
 from wayfix.core.progress import Progress, share, silent
 from wayfix.drift.changes import Changes
-from wayfix.model.catalogue import DEFAULT_METHOD
 from wayfix.model.model import fit
 
 ADAPTED, NOT_ADAPTED, BEFORE = "adapted", "not adapted", "before update"
@@ -67,14 +66,15 @@ class Replay:
         }
 
 
-def replay(
-    history: History, *, method: str = DEFAULT_METHOD, seed: int = 0, progress: Progress = silent
-) -> Replay:
-    """Fit once; then in each period adapt on its traffic, without labels, and locate its test."""
+def replay(history: History, *, progress: Progress = silent, **options: Any) -> Replay:
+    """Fit once; then in each period adapt on its traffic, without labels, and locate its test.
+
+    `options` go to `fit`.
+    """
     if not history.periods:
         raise InputError("A replay needs at least one period after the survey.")
     progress = share(progress, 1 / (len(history.periods) + 1))
-    model = fit(history.survey, method=method, seed=seed, progress=progress)
+    model = fit(history.survey, progress=progress, **options)
     fixed = {
         NOT_ADAPTED: model,
         PLAIN_KNN: fit(history.survey, method="knn"),
@@ -94,4 +94,4 @@ def replay(
                 model.changes,
             )
         )
-    return Replay(method, history, steps)
+    return Replay(model.method, history, steps)

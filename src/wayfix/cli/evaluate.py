@@ -13,7 +13,7 @@ from wayfix.cli.terminal import print_json, print_table, progress_bar, say
 @click.argument("labelled", required=False)
 @options.json_option
 @options.report_option
-@options.method_option
+@options.method_options
 @options.seed_option
 @options.reading_options
 def evaluate(
@@ -22,6 +22,7 @@ def evaluate(
     as_json: bool,
     report: str | None,
     method: str,
+    settings: dict[str, Any],
     seed: int,
     **reading: Any,
 ) -> None:
@@ -45,11 +46,11 @@ def evaluate(
     else:
         model = wayfix.load(source) if is_model_file(source) else None
         survey = model.survey if model else wayfix.read(source, **reading)
-        settings = (
-            {"method": model.method, "ignore": model.ignored} if model else {"method": method}
-        )
+        fitting: dict[str, Any] = {"method": method, "settings": settings}
+        if model:
+            fitting = {"method": model.method, "settings": model.settings, "ignore": model.ignored}
         with progress_bar("Cross-validating") as progress:
-            evaluation = wayfix.cross_validate(survey, seed=seed, progress=progress, **settings)
+            evaluation = wayfix.cross_validate(survey, seed=seed, progress=progress, **fitting)
         subtitle = f"{Path(source).name}, cross-validated by visit"
     if as_json:
         print_json(evaluation.to_dict())

@@ -17,7 +17,7 @@ from wayfix.cli.terminal import progress_bar, say
     required=True,
     help="The model file to write.",
 )
-@options.method_option
+@options.method_options
 @options.seed_option
 @options.ignore_option
 @options.reading_options
@@ -25,6 +25,7 @@ def fit(
     surveys: tuple[str, ...],
     output: str,
     method: str,
+    settings: dict[str, Any],
     seed: int,
     ignore: tuple[str, ...],
     **reading: Any,
@@ -41,6 +42,8 @@ def fit(
     options.refuse_overwriting(output, surveys)
     survey = wayfix.read(surveys, **reading)
     with progress_bar("Fitting") as progress:
-        model = wayfix.fit(survey, method=method, seed=seed, ignore=ignore, progress=progress)
+        model = wayfix.fit(
+            survey, method=method, settings=settings, seed=seed, ignore=ignore, progress=progress
+        )
     model.save(output)
     say(f"Wrote {output}, from {len(model.survey):,} scans of {len(model.ap_ids):,} access points.")

@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -45,9 +46,40 @@ def reading_options(command: Command) -> Command:
     return command
 
 
-method_option = click.option(
-    "--method", metavar="NAME", default="wayfix", help="wayfix (default), knn or powed-knn."
-)
+def method_options(command: Command) -> Command:
+    """The `method` and `settings` of `wayfix.fit`."""
+    for option in (
+        click.option(
+            "--set",
+            "settings",
+            metavar="KEY=VALUE",
+            multiple=True,
+            callback=_settings,
+            help="A setting of the method, such as k=5. Repeatable.",
+        ),
+        click.option(
+            "--method",
+            metavar="NAME",
+            default="wayfix",
+            help="wayfix (default), knn, powed-knn, or another of the manual's.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def _settings(ctx: click.Context, param: click.Parameter, pairs: Iterable[str]) -> dict[str, Any]:
+    settings = {}
+    for key, equals, text in (pair.partition("=") for pair in pairs):
+        if not equals:
+            raise click.BadParameter(f"write {key}=VALUE.")
+        try:
+            settings[key] = json.loads(text)
+        except ValueError:
+            settings[key] = text
+    return settings
+
+
 seed_option = click.option(
     "--seed",
     type=click.IntRange(0),

@@ -20,7 +20,7 @@ from wayfix.cli.terminal import print_json, print_table, progress_bar, say
 @click.option(
     "--rooms-only", is_flag=True, help="Name the spots, and score names in place of metres."
 )
-@options.method_option
+@options.method_options
 @options.seed_option
 @options.reading_options
 def replay(
@@ -30,6 +30,7 @@ def replay(
     period: str | None,
     rooms_only: bool,
     method: str,
+    settings: dict[str, Any],
     seed: int,
     **reading: Any,
 ) -> None:
@@ -51,6 +52,7 @@ def replay(
         result = wayfix.replay(
             history.rooms_only() if rooms_only else history,
             method=method,
+            settings=settings,
             seed=seed,
             progress=progress,
         )

@@ -49,6 +49,11 @@ class Training:
         points[measured, :2] = self.scans.xy_m[measured]
         return points
 
+    @property
+    def occupied(self) -> Bools:
+        """Which places have a scan."""
+        return np.bincount(self.place_index, minlength=len(self.places)) > 0
+
     def select(self, rows: Bools | Ints) -> Training:
         return replace(self, scans=self.scans[rows], place_index=self.place_index[rows])
 
@@ -70,6 +75,10 @@ class Locator(Protocol):
     @property
     def takes_mean(self) -> bool:
         """Whether the answer is the probability-weighted position rather than the median."""
+
+    @property
+    def transfers(self) -> bool:
+        """Whether it learns from `Training.unlabelled`, so that every `adapt` must refit it."""
 
     def fit(self, training: Training, progress: Progress = silent) -> Self:
         """A new locator with these settings. A fitted one may start from what it knows."""

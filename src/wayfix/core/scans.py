@@ -210,7 +210,8 @@ class Scans:
     @property
     def is_labelled(self) -> Bools:
         """Which scans have a position or a room, and so can serve as a survey."""
-        return np.logical_or(self.has_position, self.room.astype(bool))
+        labelled: Bools = self.has_position | self.room.astype(bool)
+        return labelled
 
     def as_dict(self, row: int) -> dict[str, float]:
         """One scan as `{access point: dBm}`."""

@@ -25,6 +25,8 @@ def completed(knowledge: Knowledge, places: Places, seed: int) -> Training:
     points = training.points + rng.normal(0, 1e-3, (len(scans), 3))
     reach_m = max(REACH_SPACINGS * training.decoder.spacing_m, LEAST_REACH_M)
     readings = [(scans.scan_index, scans.ap_index, scans.rss_dbm)]
+    modelled = np.isin(scans.ap_ids, list(knowledge.templates))
+    readings += [_from_template(knowledge, ap) for ap in knowledge.templates]
     patterns, pattern_of = np.unique(knowledge.knows, axis=1, return_inverse=True)
     for pattern, knows in enumerate(patterns.T):
         takers, givers = (np.flatnonzero(knows[knowledge.epoch] == side) for side in (False, True))
@@ -32,13 +34,25 @@ def completed(knowledge: Knowledge, places: Places, seed: int) -> Training:
             donors = _donors(points[givers], points[takers], reach_m, rng)
             lent = scans.readings_of(givers[donors[donors >= 0]])
             lent = lent.keep(pattern_of[lent.ap] == pattern)
-            readings.append((takers[donors >= 0][lent.scan], lent.ap, lent.rss_dbm))
+            lent = lent._replace(scan=takers[donors >= 0][lent.scan])
+            lent = lent.keep(~modelled[lent.ap] | (knowledge.epoch[lent.scan] > 0))
+            readings.append((lent.scan, lent.ap, lent.rss_dbm))
     filled = Scans.from_readings(
         len(scans), scans.ap_ids, *map(np.concatenate, zip(*readings, strict=True))
     )
     return replace(
         training, scans=replace(filled, **{name: getattr(scans, name) for name in PER_SCAN})
     )
+
+
+def _from_template(knowledge: Knowledge, ap: str) -> tuple[Ints, Ints, Floats]:
+    """The first survey's readings of a lookalike. They keep the detail that estimates blur."""
+    scans, (template, shift_db) = knowledge.scans, knowledge.templates[ap]
+    readings = np.flatnonzero(scans.ap_index == scans.ap_ids.index(template))
+    rows = np.searchsorted(scans.offsets, readings, side="right") - 1
+    readings, rows = readings[knowledge.epoch[rows] == 0], rows[knowledge.epoch[rows] == 0]
+    levels_dbm = np.minimum(scans.rss_dbm[readings] + round(shift_db), -1)
+    return rows, np.full(len(rows), scans.ap_ids.index(ap)), levels_dbm
 
 
 def _donors(givers: Floats, takers: Floats, reach_m: float, rng: np.random.Generator) -> Ints:

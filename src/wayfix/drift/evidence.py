@@ -15,10 +15,11 @@ from wayfix.drift.traffic import Overlay, Traffic
 from wayfix.drift.travelling import travels
 
 ENOUGH_DUE = 6.0  # Weighted scans that should have heard it, before silence means anything.
+IN_RANGE = 0.1  # The least chance of being heard at which a scan should count.
 SILENT_SHARE, PRESENT_SHARE = 0.1, 0.35  # Of those, the share that did hear it.
 ENOUGH_HEARD, ENOUGH_PLACES = 8.0, 2  # Before its levels are judged.
-MOVED_MISFIT = 2.0  # Root mean square residual, in standard deviations.
-LEAST_SHIFT_DB, MAX_SHIFT_DB = 5.0, 15.0
+MOVED_MISFIT = 2.6  # Root mean square residual, in standard deviations.
+LEAST_SHIFT_DB, MAX_SHIFT_DB = 5.5, 15.0
 NEW_SCANS, NEW_LEVEL_DBM = 5, -85.0  # Fainter ones may have been there all along.
 ROUNDS = 4
 
@@ -32,7 +33,8 @@ class Sign(Enum):
     OFF_LEVEL = auto()  # The mapped pattern, stronger or weaker throughout.
     ELSEWHERE = auto()  # A steady pattern that the map does not have.
     FAINT = auto()  # The same, but too weak to be sure that it is new.
-    LOOKALIKE = auto()  # An unknown one with the pattern of a silent one.
+    SUCCESSOR = auto()  # An unknown one with the very pattern of a silent one.
+    LOOKALIKE = auto()  # An unknown one with much the pattern of a surveyed one.
     ROAMING = auto()  # No steady pattern: it follows a person.
 
 
@@ -40,7 +42,7 @@ class Finding(NamedTuple):
     sign: Sign
     evidence: str
     shift_db: float = 0.0
-    formerly: str = ""
+    resembles: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +56,19 @@ class Agreement:
     shift_db: Floats
     shift_error_db: Floats
     misfit: Floats  # What remains after the shift, in the standard deviations of a typical one.
+    typical_misfit: float
 
     @classmethod
     def of(cls, traffic: Traffic, overlay: Overlay) -> Agreement:
         n_aps, weight = overlay.share.shape[1], overlay.weight[:, None]
         heard = traffic.heard[:, :n_aps]
         margin_db = overlay.level_dbm - traffic.floor_dbm[:, None]
-        due = weight * overlay.share * np.clip((margin_db + 2) / 12, 0, 2)
+        due = (
+            weight
+            * overlay.share
+            * (overlay.share > IN_RANGE)
+            * np.clip((margin_db + 2) / 12, 0, 2)
+        )
         residuals_db = traffic.level_dbm[:, :n_aps] - overlay.level_dbm
 
         # Near the floor only the stronger readings survive, which would hide a shift.
@@ -76,7 +84,8 @@ class Agreement:
         )  # One wild stay proves nothing.
         misfit = np.sqrt((hearings * squares).sum(axis=0) / (hearings.sum(axis=0) + 1e-9))
         judged = hearings.sum(axis=0) >= ENOUGH_HEARD
-        typical = max(float(np.median(misfit[judged])), 0.8) if judged.any() else 1
+        median = float(np.median(misfit[judged])) if judged.any() else 1
+        typical = max(median, 0.8)
         return cls(
             due.sum(axis=0),
             (due * heard).sum(axis=0),
@@ -85,6 +94,7 @@ class Agreement:
             shift_db,
             typical / np.sqrt(precision),
             misfit / typical,
+            median,
         )
 
     @property
@@ -147,11 +157,11 @@ def known_findings(
     for ap in range(len(silent)):
         where = f"at {agreement.n_places[ap]} places"
         if silent[ap] and not (lacks_band and half_heard[ap]):
-            due = (overlay.share[:, ap] > 0.3) & (overlay.weight > 0)
+            due = (overlay.share[:, ap] > IN_RANGE) & (overlay.weight > 0)
             n_heard = round(float(traffic.n_scans[due] @ traffic.heard[due, ap]))
             finding = Finding(
                 Sign.SILENT,
-                f"heard in {n_heard:,} of the {traffic.n_scans[due].sum():,} scans taken within its range",
+                f"heard in {n_heard:,} of {traffic.n_scans[due].sum():,} scans within its range",
             )
         elif oddness[ap] >= 1 and (reason := travels(traffic, overlay, places, ap)):
             finding = Finding(Sign.ROAMING, reason)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
@@ -22,6 +22,14 @@ class State(IntEnum):
     TRAVELLING = 3
 
 
+class Trust(IntEnum):
+    """Where a scan's label came from. The numbers are stored in model files."""
+
+    GUESSED = 0  # Good enough to lend readings of new access points, and for nothing else.
+    SURE = 1  # Estimated beyond much doubt.
+    SURVEYED = 2
+
+
 @dataclass(frozen=True, eq=False)
 class Knowledge:
     """Scans from several epochs; the survey is epoch 0 and each update adds one.
@@ -29,18 +37,21 @@ class Knowledge:
     Attributes
     ----------
     scans : surveyed and remembered scans, without devices or times.
-    surveyed : (n_scans,) true where a person gave the label, false where we estimated it.
+    trust : (n_scans,) a `Trust` for each.
     epoch : (n_scans,) the update that brought each scan.
     knows : (n_epochs, n_aps) whether an epoch's scans describe an access point as it is now.
         They do not if it was installed or moved later, or was off at the time.
     state : (n_aps,) a `State` for each.
+    templates : for some access points that the survey lacks, a surveyed one with much the same
+        pattern, and how many dB to add to it.
     """
 
     scans: Scans
-    surveyed: Bools
+    trust: Ints
     epoch: Ints
     knows: Bools
     state: Ints
+    templates: dict[str, tuple[str, float]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, survey: Scans) -> Knowledge:
@@ -48,11 +59,15 @@ class Knowledge:
         n_scans, n_aps = len(survey), len(survey.ap_ids)
         return cls(
             survey,
-            np.ones(n_scans, bool),
+            np.full(n_scans, Trust.SURVEYED, np.int8),
             np.zeros(n_scans, np.int32),
             np.ones((1, n_aps), bool),
             np.full(n_aps, State.ACTIVE, np.int8),
         )
+
+    @property
+    def surveyed(self) -> Bools:
+        return np.isin(self.trust, Trust.SURVEYED)
 
     @property
     def survey(self) -> Scans:
@@ -87,26 +102,41 @@ class Knowledge:
 
     def outdated(self, ap: str) -> Knowledge:
         """No scan so far says where this access point is heard."""
-        return replace(self, knows=self.knows & ~self._is(ap))
+        templates = {name: template for name, template in self.templates.items() if name != ap}
+        return replace(self, knows=self.knows & ~self._is(ap), templates=templates)
+
+    def modelled_on(self, ap: str, template: str, shift_db: float) -> Knowledge:
+        return replace(self, templates=self.templates | {ap: (template, shift_db)})
 
     def shifted(self, ap: str, by_db: float) -> Knowledge:
         rss_dbm = self.scans.rss_dbm + np.float32(round(by_db)) * self._is(ap)[self.scans.ap_index]
-        return replace(self, scans=replace(self.scans, rss_dbm=np.minimum(rss_dbm, -1)))
+        templates = {
+            name: (template, shift_db + by_db * ((name == ap) - (template == ap)))
+            for name, (template, shift_db) in self.templates.items()
+        }
+        return replace(
+            self, scans=replace(self.scans, rss_dbm=np.minimum(rss_dbm, -1)), templates=templates
+        )
 
     def renamed(self, names: Mapping[str, str]) -> Knowledge:
         ap_ids = tuple(names.get(ap, ap) for ap in self.scans.ap_ids)
-        return replace(self, scans=replace(self.scans, ap_ids=ap_ids))
+        templates = {
+            names.get(ap, ap): (names.get(template, template), shift_db)
+            for ap, (template, shift_db) in self.templates.items()
+        }
+        return replace(self, scans=replace(self.scans, ap_ids=ap_ids), templates=templates)
 
-    def joined(self, scans: Scans, surveyed: Bools) -> Knowledge:
+    def joined(self, scans: Scans, trust: Ints) -> Knowledge:
         """Add a new epoch, which describes the access points that are active now."""
         active = self.state == State.ACTIVE
         scans = scans.on_aps(self.scans.ap_ids)
         return Knowledge(
             Scans.concat([self.scans, scans.keep_readings(active[scans.ap_index])]),
-            np.concatenate([self.surveyed, surveyed]),
+            np.concatenate([self.trust, trust.astype(np.int8)]),
             np.concatenate([self.epoch, np.full(len(scans), len(self.knows), np.int32)]),
             np.vstack([self.knows, active]),
             self.state,
+            self.templates,
         )
 
     def select(self, rows: Bools, also_aps: Collection[str] = ()) -> Knowledge:
@@ -118,11 +148,16 @@ class Knowledge:
         scans = scans.on_aps([scans.ap_ids[ap] for ap in kept])
         return Knowledge(
             scans,
-            self.surveyed[rows],
+            self.trust[rows],
             epoch.astype(np.int32),
             self.knows[epochs][:, kept],
             self.state[kept],
+            {ap: t for ap, t in self.templates.items() if ap in scans.ap_ids},
         )
+
+    def as_surveyed(self) -> Knowledge:
+        """Without anything that was learned from estimated places."""
+        return self.select(self.surveyed)
 
     def _is(self, ap: str) -> Bools:
         return np.isin(np.arange(len(self.state)), self.scans.ap_ids.index(ap))

@@ -1,19 +1,23 @@
 """One part's recent scans held against its map: the decisions that follow."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from wayfix.core.arrays import Bools, Ints
-from wayfix.core.locator import Training
+from wayfix.core.arrays import Bools, Ints, group_ids
 from wayfix.core.names import ap_key
+from wayfix.core.places import Places
 from wayfix.core.scans import Scans
 from wayfix.core.signal_map import SignalMap
+from wayfix.core.visits import visit_ids
 from wayfix.core.witnesses import router_ids
+from wayfix.drift.borrowing import completed
 from wayfix.drift.evidence import Finding, Sign, known_findings, settle, unmapped_finding
 from wayfix.drift.knowledge import Knowledge, State
-from wayfix.drift.lookalikes import lookalikes
+from wayfix.drift.lookalikes import Match, matches
+from wayfix.drift.memory import has_more_to_learn
 from wayfix.drift.rules import RULES, Action
 from wayfix.drift.traffic import Traffic
 
@@ -28,46 +32,83 @@ class Decision(NamedTuple):
 
 class Review(NamedTuple):
     decisions: list[Decision]
-    inside: Bools  # Which scans were taken in this part.
-    place: Ints  # Roughly where.
     present: set[str]  # Known access points that were heard as mapped.
+    inside: Bools  # Which of the unlabelled scans were taken in this part.
+    calls_for_refit: bool
+
+
+NO_NEWS = Review([], set(), np.zeros(0, bool), False)
 
 
 def review(
-    knowledge: Knowledge, mapped: Training, scans: Scans, stays: Ints, ignored: Collection[str]
+    knowledge: Knowledge,
+    places: Places,
+    labelled: Scans,
+    unlabelled: Scans,
+    stays: Ints,
+    ignored: Collection[str],
 ) -> Review:
-    """`mapped` is the completed knowledge. Scans with labels are taken to be where they say."""
-    scans = _on_known_then_strange(scans, knowledge.scans.ap_ids, ignored)
-    names, n_known = scans.ap_ids, len(knowledge.state)
-    told = np.full(len(scans), -1)
-    told[scans.is_labelled] = mapped.places.index_of(scans[scans.is_labelled])
-    traffic, routers = Traffic.of(scans, stays, told), router_ids(mapped.scans)
-    active = np.isin(names[:n_known], knowledge.usable_aps(ignored))
-    overlay, agreement = settle(traffic, SignalMap.of(mapped), active, routers)
-
-    findings = known_findings(traffic, overlay, agreement, mapped.places, routers)
-    findings += [
-        unmapped_finding(traffic, overlay, mapped.places, ap) for ap in range(n_known, len(names))
-    ]
-    states = [*map(State, knowledge.state), *[State.UNKNOWN] * (len(names) - n_known)]
-    signs = np.array([finding.sign for finding in findings])
-    silent = np.flatnonzero(signs == Sign.SILENT)
-    unknown = n_known + np.flatnonzero(signs[n_known:] == Sign.ELSEWHERE)
-    for old, new, shift_db, correlation in lookalikes(traffic, overlay, silent, unknown):
-        evidence = (
-            f"heard where the old name fell silent, with levels that correlate at {correlation:.2f}"
-        )
-        findings[new] = Finding(Sign.LOOKALIKE, evidence, shift_db, names[old])
-        findings[old] = Finding(Sign.NOTHING, "")
+    """Judge every access point. Labelled scans are taken to be where they say."""
+    if not len(labelled) + len(unlabelled):
+        return NO_NEWS
+    mapped = completed(knowledge, places, seed=0)
+    scans = _on_known_then_strange(
+        Scans.concat([labelled, unlabelled]), knowledge.scans.ap_ids, ignored
+    )
+    stays = group_ids(np.concatenate([-1 - visit_ids(labelled), stays]))
+    told = np.concatenate([places.index_of(labelled), np.full(len(unlabelled), -1)])
+    traffic, survey = Traffic.of(scans, stays, told), mapped.select(knowledge.surveyed)
+    routers = router_ids(survey.scans)
+    active = np.isin(knowledge.scans.ap_ids, knowledge.usable_aps(ignored))
+    overlay, agreement = settle(traffic, SignalMap.of(survey), active, routers)
+    findings = known_findings(traffic, overlay, agreement, places, routers)
+    strangers = range(len(findings), len(scans.ap_ids))
+    findings += [unmapped_finding(traffic, overlay, places, ap) for ap in strangers]
+    steady = np.array([ap for ap in strangers if findings[ap].sign is Sign.ELSEWHERE], int)
+    alike = matches(traffic, overlay, np.arange(len(active)), steady, agreement.typical_misfit)
+    findings = _with_resemblances(findings, scans.ap_ids, alike, knowledge.knows[0])
 
     keys = {ap_key(ap) for ap in ignored}
+    states = chain(map(State, knowledge.state), repeat(State.UNKNOWN))
     decisions = [
         Decision(ap, RULES[state, finding.sign], finding)
-        for ap, state, finding in zip(names, states, findings, strict=True)
+        for ap, finding, state in zip(scans.ap_ids, findings, states, strict=False)
         if (state, finding.sign) in RULES and ap_key(ap) not in keys
     ]
-    present = {names[ap] for ap in np.flatnonzero(signs == Sign.AS_MAPPED)}
-    return Review(decisions, overlay.weight[stays] > 0, overlay.place[stays], present)
+    # Renames come last, since other decisions refer to access points by their present names.
+    decisions.sort(key=lambda decision: decision.action is Action.RENAME)
+    inside = overlay.weight > 0
+    return Review(
+        decisions,
+        {ap for ap, f in zip(scans.ap_ids, findings, strict=True) if f.sign is Sign.AS_MAPPED},
+        inside[stays[len(labelled) :]],
+        any(decision.action is not Action.LEARN_QUIETLY for decision in decisions)
+        or has_more_to_learn(knowledge, mapped.place_index, overlay.place[inside]),
+    )
+
+
+def _with_resemblances(
+    findings: list[Finding], names: tuple[str, ...], alike: Iterable[Match], surveyed: Bools
+) -> list[Finding]:
+    """A silent access point has one successor at most, which then stands for both."""
+    findings, alike = findings.copy(), sorted(alike)
+    for match in alike:
+        if match.is_close and (findings[match.known].sign, findings[match.unknown].sign) == (
+            Sign.SILENT,
+            Sign.ELSEWHERE,
+        ):
+            evidence = f"heard where the old name fell silent, correlation {match.correlation:.2f}"
+            findings[match.unknown] = Finding(
+                Sign.SUCCESSOR, evidence, match.shift_db, names[match.known]
+            )
+            findings[match.known] = Finding(Sign.NOTHING, "")
+    for match in alike:
+        if surveyed[match.known] and (found := findings[match.unknown]).sign is Sign.ELSEWHERE:
+            evidence = f"{found.evidence}, much like {names[match.known]}"
+            findings[match.unknown] = Finding(
+                Sign.LOOKALIKE, evidence, match.shift_db, names[match.known]
+            )
+    return findings
 
 
 def _on_known_then_strange(scans: Scans, known: tuple[str, ...], ignored: Collection[str]) -> Scans:

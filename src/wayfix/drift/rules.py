@@ -13,6 +13,7 @@ class Action(Enum):
     SET_ASIDE = "gone"  # Stop using it, but keep its map in case it returns.
     RESTORE = "back"
     LEARN = "new"
+    INHERIT = "new, with a lookalike's map"
     LEARN_QUIETLY = ""  # Only if the part is refitted anyway.
     RENAME = "renamed"
     RELEARN = "moved"
@@ -33,7 +34,8 @@ RULES = {
     (State.TRAVELLING, Sign.AS_MAPPED): Action.RESTORE,
     (State.UNKNOWN, Sign.ELSEWHERE): Action.LEARN,
     (State.UNKNOWN, Sign.FAINT): Action.LEARN_QUIETLY,
-    (State.UNKNOWN, Sign.LOOKALIKE): Action.RENAME,
+    (State.UNKNOWN, Sign.SUCCESSOR): Action.RENAME,
+    (State.UNKNOWN, Sign.LOOKALIKE): Action.INHERIT,
     (State.UNKNOWN, Sign.ROAMING): Action.SHUN,
 }
 
@@ -46,11 +48,15 @@ def act(knowledge: Knowledge, action: Action, ap: str, finding: Finding) -> Know
             return knowledge.with_state(ap, State.TRAVELLING)
         case Action.RESTORE | Action.LEARN | Action.LEARN_QUIETLY:
             return knowledge.with_state(ap, State.ACTIVE)
+        case Action.INHERIT:
+            return knowledge.with_state(ap, State.ACTIVE).modelled_on(
+                ap, finding.resembles, finding.shift_db
+            )
         case Action.RELEARN:
             return knowledge.with_state(ap, State.ACTIVE).outdated(ap)
         case Action.SHIFT:
             return knowledge.with_state(ap, State.ACTIVE).shifted(ap, finding.shift_db)
         case Action.RENAME:
-            return act(knowledge.renamed({finding.formerly: ap}), Action.SHIFT, ap, finding)
+            return act(knowledge.renamed({finding.resembles: ap}), Action.SHIFT, ap, finding)
         case _:
             assert_never(action)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from wayfix.core.arrays import Floats, Ints, first_rows, group_ids, split_rows
-from wayfix.core.decoding import softmax
 from wayfix.core.scans import Scans
 from wayfix.core.visits import copy_ids
 
@@ -11,7 +10,6 @@ LONGEST_GAP_S = 120
 PAUSE_INTERVALS = 1.8  # A gap this many times the device's usual one may hide a move.
 MAX_SCANS = 20
 STILL_SD_DB = 4.5  # The levels of a still device vary less than this.
-SHARPNESS = 1.3
 
 
 def without_repeats(scans: Scans) -> Scans:
@@ -61,13 +59,3 @@ def pooled(values: Floats, stays: Ints) -> Floats:
     order = np.argsort(stays, kind="stable")
     sums: Floats = np.add.reduceat(values[order], first_rows(stays[order]))
     return sums / np.bincount(stays).astype(np.float32)[:, None]
-
-
-def joint(probabilities: Floats, stays: Ints) -> Floats:
-    """Each stay's probabilities from its scans', which count as the root of their number.
-
-    They are sharpened a little, since labels that hedge towards the middle would shrink the map.
-    """
-    logs = pooled(np.log(probabilities + 1e-9), stays)
-    logs *= SHARPNESS * np.sqrt(np.bincount(stays))[:, None]
-    return softmax(logs)

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from wayfix.core.arrays import Arrays, Floats
+from wayfix.core.arrays import Arrays, Bools, Floats
 from wayfix.core.likelihood import Likelihood
 from wayfix.core.locator import Training
 from wayfix.core.parallel import run_all
@@ -19,7 +19,7 @@ from wayfix.engine.network import Network
 from wayfix.engine.recipes import TIGHT, WIDE
 
 RECIPES = (TIGHT, WIDE)
-USUAL_WEIGHTS = (0.35, 0.3, 0.35)  # The tight network, the wide one, the likelihood.
+USUAL_WEIGHTS = (0.36, 0.36, 0.28)  # The tight network, the wide one, the likelihood.
 HURRIED_EFFORT = 0.35  # Of the steps, in a rehearsal or when a rough result will do.
 REFIT_EFFORT = 0.75  # When starting from trained networks.
 
@@ -31,6 +31,7 @@ class Ensemble:
     members: tuple[Network, Network, Likelihood] | None = None
     weights: tuple[float, ...] = USUAL_WEIGHTS
     takes_mean = False
+    transfers = False
 
     def fit(self, training: Training, progress: Progress = silent) -> Ensemble:
         effort = REFIT_EFFORT if self.members else 1
@@ -49,7 +50,11 @@ class Ensemble:
 
         tight, wide = run_all(fit_network, range(len(RECIPES)))
         fitted = replace(self, members=(tight, wide, Likelihood(SignalMap.of(training))))
-        return fitted._weighted_for(training.held_out) if training.held_out else fitted
+        return (
+            fitted._weighted_for(training.held_out, training.occupied)
+            if training.held_out
+            else fitted
+        )
 
     def probabilities(self, readings: Readings) -> Floats:
         total, *others = self._votes(readings)
@@ -63,13 +68,17 @@ class Ensemble:
         assert self.members, "fit comes first"
         return [member.probabilities(readings) for member in self.members]
 
-    def _weighted_for(self, held_out: Training) -> Ensemble:
+    def _weighted_for(self, held_out: Training, surveyed: Bools) -> Ensemble:
         """Lean towards the weights that do best on held-out scans, as far as they can tell."""
+        # Visits to surveyed spots would favour the member that best memorises them.
+        between = ~surveyed[held_out.place_index]
+        held_out = held_out.select(between) if between.any() else held_out
         votes = np.concatenate([self._votes(block) for block in held_out.scans.blocks()], axis=1)
+        votes *= surveyed
         candidates = np.unique(
             [
                 w / w.sum()
-                for w in np.array(list(product((1, 3), repeat=len(votes)))) * self.weights
+                for w in np.array(list(product((1, 2), repeat=len(votes)))) * self.weights
             ],
             axis=0,
         ).astype(np.float32)

@@ -20,13 +20,10 @@ MOMENTUM, SQUARES_MOMENTUM = 0.9, 0.99
 
 
 def scaled(recipe: Recipe, n_places: int, effort: float) -> Recipe:
-    """Few places need a smaller network and fewer steps."""
-    size = min(n_places / 200, 1)
-    return replace(
-        recipe,
-        width=max(48, 16 * round(recipe.width * size**0.25 / 16)),
-        steps=round(recipe.steps * effort * size**0.5),
-    )
+    """Few places need a smaller network and fewer steps, and many need more steps."""
+    width = recipe.width * min(n_places / 200, 1) ** 0.25
+    steps = recipe.steps * effort * min(n_places / 100, 1) ** 0.5 * max(n_places / 300, 1) ** 0.33
+    return replace(recipe, width=max(48, 16 * round(width / 16)), steps=round(steps))
 
 
 def untrained(recipe: Recipe, n_aps: int, n_places: int, rng: np.random.Generator) -> Network:
@@ -44,23 +41,30 @@ def train(
     network = replace(start, layers=[layer.copy() for layer in start.layers])
     optimisers = [_AdamW(layer, recipe.weight_decay) for layer in network.layers]
     batches = _batches(network, Synthesiser(training, recipe, rng))
-    rows = np.arange(BATCH_SCANS)[:, None]
-    for step, (inputs, places, targets) in zip(range(recipe.steps), batches, strict=False):
+    for step, batch in zip(range(recipe.steps), batches, strict=False):
         rate = recipe.learning_rate * min(1, (step + 1) / WARM_UP_STEPS)
         rate *= float(1 + np.cos(np.pi * step / recipe.steps)) / 2
-        *outputs, error = network.activations(inputs)
-        error[rows, places] -= targets  # The gradient of the cross-entropy.
-        for optimiser, below in zip(optimisers[::-1], outputs[::-1], strict=True):
-            np.matmul(below.T, error, out=optimiser.gradient[:-1])
-            error.sum(axis=0, out=optimiser.gradient[-1])
-            if below is not inputs:
-                error = error @ optimiser.layer[:-1].T
-                error *= below > 0
+        backpropagate(network, *batch, [optimiser.gradient for optimiser in optimisers])
+        for optimiser in optimisers:
             optimiser.step(rate, step + 1)
         progress(1 / recipe.steps)
     return replace(
         network, layers=[w.astype(np.float16).astype(np.float32) for w in network.layers]
     )
+
+
+def backpropagate(
+    network: Network, inputs: Floats, places: Ints, targets: Floats, gradients: list[Floats]
+) -> None:
+    """Fill in each layer's gradient of the cross-entropy, summed over the batch."""
+    *outputs, error = network.activations(inputs)
+    error[np.arange(len(error))[:, None], places] -= targets
+    for depth, below in reversed(list(enumerate(outputs))):
+        np.matmul(below.T, error, out=gradients[depth][:-1])
+        error.sum(axis=0, out=gradients[depth][-1])
+        if depth:
+            error = error @ network.layers[depth][:-1].T
+            error *= below > 0
 
 
 def _batches(network: Network, synthesiser: Synthesiser) -> Iterator[tuple[Floats, Ints, Floats]]:

@@ -25,7 +25,7 @@ class Recipe:
 
 # Trusts the survey's detail: best where it is dense.
 TIGHT = Recipe(
-    neighbours=10,
+    neighbours=12,
     union_share=0.15,
     offset_sd_db=3,
     gain_sd=0.05,
@@ -38,12 +38,12 @@ TIGHT = Recipe(
     width=192,
     steps=2200,
     learning_rate=0.012,
-    weight_decay=0.03,
+    weight_decay=0.08,
 )
 
 # Bridges gaps and differences between phones: best where the survey is sparse.
 WIDE = Recipe(
-    neighbours=24,
+    neighbours=32,
     union_share=0.7,
     offset_sd_db=5,
     gain_sd=0.1,

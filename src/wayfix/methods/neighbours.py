@@ -26,6 +26,7 @@ class PlainKnn:
     k: int = 9
     arrays: Arrays = field(default_factory=dict, repr=False)
     takes_mean = True
+    transfers = False
 
     def fit(self, training: Training, progress: Progress = silent) -> Self:
         scans = training.scans

@@ -1,4 +1,4 @@
-"""Updating one part from recent scans: review, label, remember, refit."""
+"""Updating one part from recent scans: review, act, label, remember, refit."""
 
 from __future__ import annotations
 
@@ -7,31 +7,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wayfix.core.arrays import Ints, group_ids
+from wayfix.core.arrays import Floats, Ints, group_ids
 from wayfix.core.places import Places, complete_labels
 from wayfix.core.progress import Progress, share
 from wayfix.core.scans import Scans
-from wayfix.core.visits import anonymous, visit_ids
+from wayfix.core.visits import anonymous
 from wayfix.drift import memory
-from wayfix.drift.borrowing import completed
-from wayfix.drift.knowledge import Knowledge
-from wayfix.drift.review import Decision, Review, review
+from wayfix.drift.knowledge import Knowledge, Trust
+from wayfix.drift.review import Review, review
 from wayfix.drift.rules import Action, act
-from wayfix.drift.stays import joint, stay_ids
+from wayfix.drift.stays import pooled, stay_ids
 from wayfix.model.fitting import Plan, fit_part
 from wayfix.model.gate import Signature
 from wayfix.model.part import Part
 
-MAX_SCANS = 20_000  # More say nothing new about one part.
-LABELLING_SHARE = 0.35  # Of the time to adapt.
+# A stay that owes this share of its signal to surveyed access points is placed by them alone.
+# Learned ones would only confirm the guesses that they were learned from.
+ENOUGH_SURVEYED, TOO_LITTLE_SURVEYED = 0.35, 0.15
+LABELLING_SHARE = 0.4  # Of the time to adapt.
 
 
 class Update(NamedTuple):
     part: Part
     knowledge: Knowledge
-    decisions: list[Decision]
-    present: set[str]
-    n_inside: int
+    review: Review
 
 
 def adapt_part(
@@ -43,106 +42,79 @@ def adapt_part(
     progress: Progress,
 ) -> Update:
     """The part itself comes back, untouched, when there is nothing to act on or to learn."""
-    rng = np.random.default_rng(plan.seed)
-    unlabelled, stays = _thinned(unlabelled, rng)
-    places = part.places
+    rng, places = np.random.default_rng(plan.seed), part.places
+    unlabelled, stays = memory.fair_stays(unlabelled, stay_ids(unlabelled), rng)
     if len(labelled):
         survey = complete_labels(Scans.concat([knowledge.survey, labelled]))
         labelled, places = survey[-len(labelled) :], Places.of(survey)
-    mapped = completed(knowledge, places, plan.seed)
-    found = Review([], np.zeros(0, bool), np.zeros(0, int), set())
-    if len(labelled) + len(unlabelled):
-        all_stays = group_ids(np.concatenate([-1 - visit_ids(labelled), stays]))
-        found = review(
-            knowledge, mapped, Scans.concat([labelled, unlabelled]), all_stays, plan.ignored
-        )
-    inside = found.inside[len(labelled) :]
-    decisions = [d for d in found.decisions if d.action is not Action.LEARN_QUIETLY]
-    due = bool(
-        decisions or len(labelled) or list(part.ap_ids) != knowledge.usable_aps(plan.ignored)
-    )
-    if due or (
-        inside.any()
-        and memory.has_more_to_learn(knowledge, mapped.place_index, found.place[found.inside])
-    ):
-        for decision in found.decisions:
-            knowledge = act(knowledge, decision.action, decision.ap, decision.finding)
-        remembered = unlabelled[inside]
-        if len(remembered):
-            corrected = any(d.action is not Action.LEARN for d in decisions)
-            labeller = (
-                _refit(part, knowledge, plan, share(progress, LABELLING_SHARE), hurry=True)
-                if corrected
-                else part
-            )
-            remembered = _placed(remembered, group_ids(stays[inside]), labeller, rng)
-            progress = share(progress, 1 - LABELLING_SHARE * corrected)
-        knowledge = _remember(
-            knowledge,
-            labelled,
-            remembered,
-            places,
-            [d.ap for d in decisions if d.action is Action.SHUN],
-        )
-        part = (
-            fit_part(knowledge, plan, progress)
-            if len(labelled)
-            else _refit(part, knowledge, plan, progress)
-        )
-    else:
+    found = review(knowledge, places, labelled, unlabelled, stays, plan.ignored)
+    is_due = found.calls_for_refit or len(labelled) or (plan.blank.transfers and found.inside.any())
+    if not (is_due or list(part.ap_ids) != knowledge.usable_aps(plan.ignored)):
         progress(1)
-    return Update(part, knowledge, decisions, found.present, int(inside.sum()))
+        return Update(part, knowledge, found)
+
+    for decision in found.decisions:
+        knowledge = act(knowledge, decision.action, decision.ap, decision.finding)
+    if len(labelled):
+        numbered = anonymous(labelled, prefix=f"{len(knowledge.survey)}+")
+        knowledge = knowledge.joined(numbered, np.full(len(labelled), Trust.SURVEYED))
+    unlabelled, stays = unlabelled[found.inside], group_ids(stays[found.inside])
+    if len(unlabelled):
+        logs = _log_chances(
+            part, knowledge, unlabelled, stays, plan, share(progress, LABELLING_SHARE)
+        )
+        knowledge = knowledge.joined(*memory.placed(unlabelled, stays, logs, part.places, rng))
+        progress = share(progress, 1 - LABELLING_SHARE)
+    shunned = [decision.ap for decision in found.decisions if decision.action is Action.SHUN]
+    knowledge = knowledge.select(
+        memory.worth_keeping(knowledge, places.index_of(knowledge.scans)), shunned
+    )
+    part = (
+        fit_part(knowledge, plan, progress, unlabelled)
+        if len(labelled)
+        else _refit(part, knowledge, unlabelled, plan, progress)
+    )
+    return Update(part, knowledge, found)
 
 
-def _thinned(scans: Scans, rng: np.random.Generator) -> tuple[Scans, Ints]:
-    """At most `MAX_SCANS` in whole stays, taking turns between devices; and their stays."""
-    stays = stay_ids(scans)
-    if len(scans) > MAX_SCANS:
-        kept = memory.fair_stays(stays, group_ids(scans.device), MAX_SCANS, rng)
-        scans, stays = scans[kept], group_ids(stays[kept])
-    return scans, stays
+def _log_chances(
+    part: Part, knowledge: Knowledge, scans: Scans, stays: Ints, plan: Plan, progress: Progress
+) -> Floats:
+    """Each stay's mean log probability per place, by quick refits on the corrected knowledge."""
+    surveyed = knowledge.as_surveyed()
+    power = np.maximum(scans.rss_dbm + 100, 1) ** 2
+    anchored, known = (
+        np.bincount(
+            stays[scans.scan_index],
+            power * (scans.columns_in(k.usable_aps(plan.ignored)) >= 0)[scans.ap_index],
+        )
+        for k in (surveyed, knowledge)
+    )
+    reliance = np.interp(anchored / (known + 1e-9), (TOO_LITTLE_SURVEYED, ENOUGH_SURVEYED), (0, 1))
+    # A refit for the sake of a few stays is not worth its time.
+    reliance = np.ones_like(reliance) if reliance.mean() > 0.97 else reliance
+    voices = [(k, w) for k, w in ((surveyed, reliance), (knowledge, 1 - reliance)) if w.any()]
+    logs = np.zeros((len(reliance), len(part.places)), np.float32)
+    for source, weight in voices:
+        labeller = _refit(part, source, scans, plan, share(progress, 1 / len(voices)), hurry=True)
+        blocks = scans.on_aps(labeller.ap_ids).blocks()
+        probabilities = np.concatenate([labeller.locator.probabilities(block) for block in blocks])
+        logs += weight[:, None] * pooled(np.log(probabilities + 1e-9), stays)
+    return logs
 
 
 def _refit(
-    part: Part, knowledge: Knowledge, plan: Plan, progress: Progress, *, hurry: bool = False
+    part: Part,
+    knowledge: Knowledge,
+    recent: Scans,
+    plan: Plan,
+    progress: Progress,
+    *,
+    hurry: bool = False,
 ) -> Part:
-    training = plan.training(knowledge, part.places)
-    training = replace(training, former_columns=training.scans.columns_in(part.ap_ids), hurry=hurry)
-    return replace(
-        part, signature=Signature.of(training.scans), locator=part.locator.fit(training, progress)
+    training = plan.training(knowledge, part.places, recent)
+    former_columns = training.scans.columns_in(part.ap_ids)
+    locator = part.locator.fit(
+        replace(training, former_columns=former_columns, hurry=hurry), progress
     )
-
-
-def _placed(scans: Scans, stays: Ints, part: Part, rng: np.random.Generator) -> Scans:
-    """A fair sample of the scans, labelled with where their stay seems to be and nothing else."""
-    probabilities = np.concatenate(
-        [part.locator.probabilities(b) for b in scans.on_aps(part.ap_ids).blocks()]
-    )
-    estimates = part.decoder.decode(joint(probabilities, stays), takes_mean=part.locator.takes_mean)
-    place, places = estimates.place[stays], part.places
-    placed = scans.with_labels(
-        xy_m=np.where(places.measured[place, None], estimates.xy_m[stays].round(1), np.nan),
-        building=places.building[place],
-        floor=places.floor[place],
-        room=places.room[place],
-        device=None,
-        visit=None,
-        time_s=np.nan,
-    )
-    place = places.index_of(placed)
-    kept = np.flatnonzero(memory.fair_sample(place, group_ids(scans.device), len(places), rng))
-    # In the order of places, so that the order of rows cannot retrace anyone's path.
-    return placed[kept[np.lexsort((rng.random(len(kept)), place[kept]))]]
-
-
-def _remember(
-    knowledge: Knowledge, labelled: Scans, placed: Scans, places: Places, shunned: list[str]
-) -> Knowledge:
-    if len(labelled) + len(placed):
-        labelled = anonymous(labelled, prefix=f"{len(knowledge.survey)}+")
-        knowledge = knowledge.joined(
-            Scans.concat([labelled, placed]), np.arange(len(labelled) + len(placed)) < len(labelled)
-        )
-    return knowledge.select(
-        memory.worth_keeping(knowledge, places.index_of(knowledge.scans)), shunned
-    )
+    return replace(part, signature=Signature.of(training.scans), locator=locator)

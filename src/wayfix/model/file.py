@@ -5,9 +5,11 @@ import io
 import json
 import os
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,6 +63,17 @@ def read(path: str | os.PathLike[str]) -> Mapping[str, NDArray[Any]]:
             f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB."
         )
     return arrays
+
+
+@contextmanager
+def unpacking(path: str | os.PathLike[str]) -> Iterator[None]:
+    """The checksum rules out damage, so what cannot be unpacked was put together by other means."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (BadZipFile, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{path} has a model's header but was not written by wayfix.") from error
 
 
 def pack_json(value: object) -> NDArray[np.uint8]:

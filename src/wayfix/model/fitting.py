@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from wayfix.core.scans import Scans
 from wayfix.core.visits import anonymous, deal
 from wayfix.drift.borrowing import completed
 from wayfix.drift.knowledge import Knowledge
+from wayfix.drift.memory import worth_training_on
 from wayfix.model.gate import Signature
 from wayfix.model.part import Part
 from wayfix.model.partition import part_ids
@@ -30,18 +32,24 @@ REHEARSAL_SHARE = 0.35  # Of the time to fit.
 class Plan:
     """What stays the same each time a part of one model is fitted."""
 
+    settings: dict[str, Any]
     blank: Locator
     seed: int
     ignored: tuple[str, ...]
 
-    def training(self, knowledge: Knowledge, places: Places) -> Training:
+    def training(
+        self, knowledge: Knowledge, places: Places, recent: Scans | None = None
+    ) -> Training:
         training = completed(knowledge, places, self.seed)
         scans = training.scans.on_aps(knowledge.usable_aps(self.ignored))
         if not len(scans.ap_index):
             raise InputError(
                 "No access point would be left to locate by. Ignore fewer, or survey again."
             )
-        return replace(training, scans=scans)
+        unlabelled = recent.on_aps(scans.ap_ids) if recent else None
+        return replace(training, scans=scans, unlabelled=unlabelled).select(
+            worth_training_on(knowledge, training.place_index)
+        )
 
 
 def usable_survey(scans: Scans) -> Scans:
@@ -73,11 +81,13 @@ def fit_parts(survey: Scans, plan: Plan, progress: Progress) -> list[tuple[Part,
     return run_all(fit_one, surveys)
 
 
-def fit_part(knowledge: Knowledge, plan: Plan, progress: Progress) -> Part:
+def fit_part(
+    knowledge: Knowledge, plan: Plan, progress: Progress, recent: Scans | None = None
+) -> Part:
     """Rehearse with some of the survey held out, to choose settings and calibrate; then fit."""
-    training = plan.training(knowledge, Places.of(knowledge.survey))
+    training = plan.training(knowledge, Places.of(knowledge.survey), recent)
     locator, radius = plan.blank, Radius.uncalibrated(training.decoder.spacing_m)
-    surveyed = training.select(knowledge.surveyed)
+    surveyed = training.select(training.scans.visit.astype(bool))  # Remembered scans have none.
     held = _held_out(surveyed)
     if held.any():
         rows = np.flatnonzero(held)

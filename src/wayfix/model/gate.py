@@ -123,8 +123,8 @@ def elect(votes: Floats, readings: Readings) -> Ints:
 
 
 def _clarity(rss_dbm: Floats) -> Floats:
-    above_db: Floats = np.maximum(rss_dbm - INAUDIBLE_DBM, 1)
-    return np.minimum(above_db / (CLEAR_DBM - INAUDIBLE_DBM), 1)
+    clarity: Floats = np.interp(rss_dbm, (INAUDIBLE_DBM, CLEAR_DBM), (0.05, 1))
+    return clarity
 
 
 def _loudness(rss_dbm: Floats) -> Floats:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from wayfix.core.scans import Scans
 from wayfix.drift.changes import Changes
 from wayfix.drift.knowledge import Knowledge
 from wayfix.model import file
-from wayfix.model.catalogue import DEFAULT_METHOD, blank_locator
+from wayfix.model.catalogue import DEFAULT_METHOD, blank_locator, method_name
 from wayfix.model.fitting import Plan, fit_parts, usable_survey
 from wayfix.model.gate import Gate
 from wayfix.model.packing import (
@@ -63,6 +64,11 @@ class Model:
     def ap_ids(self) -> tuple[str, ...]:
         """The access points that it locates by."""
         return self._site.gate.ap_ids
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings that its method was given."""
+        return dict(self._plan.settings)
 
     @property
     def ignored(self) -> tuple[str, ...]:
@@ -116,6 +122,7 @@ class Model:
         """Write the model file. A crash leaves what was at `path` as it was."""
         about = {
             "method": self.method,
+            "settings": self.settings,
             "seed": self._plan.seed,
             "ignored": self.ignored,
             "changes": self.changes.to_dict(),
@@ -129,27 +136,33 @@ class Model:
 
 def load(path: str | os.PathLike[str]) -> Model:
     """Open a model file. Each part of a campus is unpacked when it is first needed."""
-    arrays = file.read(path)
-    about = file.unpack_json(arrays["about"])
-    plan = Plan(blank_locator(about["method"]), about["seed"], tuple(about["ignored"]))
-    site = Site(
-        unpack(Gate, file.under("gate", arrays)),
-        lambda index: unpack_part(file.under(f"part{index}", arrays), plan.blank),
-    )
-    changes = Changes.from_dict(about["changes"])
-    return Model(
-        about["method"],
-        plan,
-        site,
-        lambda index: unpack_knowledge(file.under(f"knowledge{index}", arrays)),
-        changes,
-    )
+
+    def part(index: int) -> Part:
+        with file.unpacking(path):
+            return unpack_part(file.under(f"part{index}", arrays), plan.blank)
+
+    def knowledge(index: int) -> Knowledge:
+        with file.unpacking(path):
+            return unpack_knowledge(file.under(f"knowledge{index}", arrays))
+
+    with file.unpacking(path):
+        arrays = file.read(path)
+        about = file.unpack_json(arrays["about"])
+        plan = Plan(
+            about["settings"],
+            blank_locator(about["method"], about["settings"]),
+            about["seed"],
+            tuple(about["ignored"]),
+        )
+        site = Site(unpack(Gate, file.under("gate", arrays)), part)
+        return Model(about["method"], plan, site, knowledge, Changes.from_dict(about["changes"]))
 
 
 def fit(
     survey: Scans,
     *,
-    method: str = DEFAULT_METHOD,
+    method: Any = DEFAULT_METHOD,
+    settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     ignore: Iterable[str] = (),
     progress: Progress = silent,
@@ -158,17 +171,22 @@ def fit(
 
     Parameters
     ----------
-    method : "wayfix" (the default engine), "knn" or "powed-knn".
+    method : the name of one, such as "wayfix" (the default engine) or "knn".
+    settings : the method's own, such as `{"k": 5}`.
     seed : the same seed and survey give the same model.
     ignore : access points never to use, such as phones' hotspots.
     progress : called with each fraction of the work as it is finished.
     """
     if seed < 0:
         raise InputError(f"The seed must be 0 or more, not {seed}.")
-    plan = Plan(blank_locator(method), int(seed), _ignore_list(ignore))
+    settings = dict(settings or {})
+    plan = Plan(settings, blank_locator(method, settings), int(seed), _ignore_list(ignore))
     with one_thread_per_product():
         return _assemble(
-            method, plan, fit_parts(usable_survey(_checked(survey)), plan, progress), Changes()
+            method_name(method),
+            plan,
+            fit_parts(usable_survey(_checked(survey)), plan, progress),
+            Changes(),
         )
 
 

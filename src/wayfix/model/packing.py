@@ -61,9 +61,16 @@ def unpack_part(arrays: Arrays, blank: Locator) -> Part:
 
 
 def pack_knowledge(knowledge: Knowledge) -> Arrays:
-    ledger = {f.name: getattr(knowledge, f.name) for f in fields(Knowledge) if f.name != "scans"}
-    return within("ledger", ledger) | within("scans", pack(knowledge.scans))
+    ledger = {name: getattr(knowledge, name) for name in ("trust", "epoch", "knows", "state")}
+    return (
+        {"templates": pack_json(knowledge.templates)}
+        | within("ledger", ledger)
+        | within("scans", pack(knowledge.scans))
+    )
 
 
 def unpack_knowledge(arrays: Arrays) -> Knowledge:
-    return Knowledge(unpack(Scans, under("scans", arrays)), **under("ledger", arrays))
+    templates = {ap: (name, db) for ap, (name, db) in unpack_json(arrays["templates"]).items()}
+    return Knowledge(
+        unpack(Scans, under("scans", arrays)), templates=templates, **under("ledger", arrays)
+    )

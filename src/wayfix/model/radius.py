@@ -29,17 +29,18 @@ class Radius(NamedTuple):
     def calibrated(cls, locator: Locator, rehearsal: Training, held_out: Training) -> Radius | None:
         """Split conformal calibration, in which every place has the same say."""
         probabilities = np.concatenate([locator.probabilities(b) for b in held_out.scans.blocks()])
-        # In use, no place stands at the very spot of a scan that was taken between surveyed ones.
-        probabilities *= np.bincount(rehearsal.place_index, minlength=len(rehearsal.places)) > 0
-        estimates = rehearsal.decoder.decode(probabilities, takes_mean=locator.takes_mean)
-        errors_m = np.linalg.norm(estimates.xy_m - held_out.scans.xy_m, axis=1)
+        # A scan between surveyed spots is nearer to one than a held-out spot is to the next, but
+        # no place stands right on it: so count both with the held-out places and without them.
+        both = np.concatenate([probabilities, probabilities * rehearsal.occupied])
+        estimates = rehearsal.decoder.decode(both, takes_mean=locator.takes_mean)
+        errors_m = np.linalg.norm(estimates.xy_m - np.tile(held_out.scans.xy_m, (2, 1)), axis=1)
         scored = ~np.isnan(errors_m)
         if not scored.any():
             return None
         errors_m, spreads_m = errors_m[scored], estimates.spread_m[scored]
         base_m = BASE_SHARE * float(np.median(spreads_m))
         _, places, counts = np.unique(
-            held_out.place_index[scored], return_inverse=True, return_counts=True
+            np.tile(held_out.place_index, 2)[scored], return_inverse=True, return_counts=True
         )
         scale = np.quantile(
             errors_m / (spreads_m + base_m),

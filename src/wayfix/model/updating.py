@@ -14,6 +14,7 @@ from wayfix.core.progress import Progress, share
 from wayfix.core.scans import Scans
 from wayfix.drift.changes import Changes
 from wayfix.drift.knowledge import Knowledge
+from wayfix.drift.review import NO_NEWS
 from wayfix.drift.rules import Action
 from wayfix.drift.staleness import stale_areas
 from wayfix.drift.stays import without_repeats
@@ -39,8 +40,8 @@ def update_site(
     updates = run_all(update, range(site.n_parts))
     if (labelled_parts == UNKNOWN).any():
         added = fit_parts(labelled[labelled_parts == UNKNOWN], plan, step)
-        updates += [Update(part, known, [], set(), 0) for part, known in added]
-    n_inside = sum(update.n_inside for update in updates)
+        updates += [Update(part, known, NO_NEWS) for part, known in added]
+    n_inside = sum(int(update.review.inside.sum()) for update in updates)
     return updates, Changes(
         **_merged(updates),
         resurvey=[area for u in updates for area in stale_areas(u.knowledge, u.part.places)],
@@ -70,11 +71,14 @@ def _merged(updates: list[Update]) -> dict[str, Any]:
     """One verdict per access point, although several parts may hear it."""
     verdicts: dict[str, dict[Action, Any]] = defaultdict(dict)
     for update in updates:
-        for ap, action, finding in update.decisions:
-            verdicts[ap].setdefault(action, finding)
-    present = set().union(*(update.present for update in updates))
+        for ap, action, finding in update.review.decisions:
+            if action is not Action.LEARN_QUIETLY:
+                verdicts[ap].setdefault(
+                    Action.LEARN if action is Action.INHERIT else action, finding
+                )
+    present = set().union(*(update.review.present for update in updates))
     old_names = {
-        found[Action.RENAME].formerly for found in verdicts.values() if Action.RENAME in found
+        found[Action.RENAME].resembles for found in verdicts.values() if Action.RENAME in found
     }
     lists: dict[str, Any] = defaultdict(list, evidence={})
     for ap, found in sorted(verdicts.items()):
@@ -83,6 +87,6 @@ def _merged(updates: list[Update]) -> dict[str, Any]:
         action = max(found, key=list(Action).index)
         if ap in old_names or (ap in present and action in (Action.SET_ASIDE, Action.LEARN)):
             continue
-        lists[action.value].append((found[action].formerly, ap) if action is Action.RENAME else ap)
+        lists[action.value].append((found[action].resembles, ap) if action is Action.RENAME else ap)
         lists["evidence"][ap] = found[action].evidence
     return lists

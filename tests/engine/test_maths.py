@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import multivariate_normal
+from sklearn.neighbors import KNeighborsRegressor
+
+import wayfix
+from wayfix.core import likelihood
+from wayfix.core.locator import Training
+from wayfix.core.places import Places
+from wayfix.core.signal_map import PRIOR_VISITS, SignalMap
+from wayfix.engine.learning import backpropagate, untrained
+from wayfix.engine.recipes import TIGHT
+from wayfix.engine.synthetic import Synthesiser
+from wayfix.simulate import people
+
+
+@pytest.fixture(scope="module")
+def training(office_survey):
+    places = Places.of(office_survey)
+    return Training(office_survey, places, places.index_of(office_survey))
+
+
+def test_backpropagation_gives_the_gradient_of_the_cross_entropy():
+    rng = np.random.default_rng(0)
+    network = untrained(replace(TIGHT, width=6), 5, 4, rng)
+    network = replace(network, layers=[rng.normal(size=layer.shape) for layer in network.layers])
+    inputs, places, targets = rng.random((3, 5)), np.array([[0, 1], [2, 3], [1, 3]]), [0.25, 0.75]
+    gradients = [np.zeros_like(layer) for layer in network.layers]
+    backpropagate(network, inputs, places, np.array(targets), gradients)
+
+    def loss():
+        chances = np.take_along_axis(network.activations(inputs)[-1], places, axis=1)
+        return -(np.log(chances) * targets).sum()
+
+    for layer, gradient in zip(network.layers, gradients, strict=True):
+        for cell in np.ndindex(layer.shape):
+            before = loss()
+            layer[cell] += 1e-7
+            assert (loss() - before) / 1e-7 == pytest.approx(gradient[cell], abs=1e-4)
+
+
+def test_the_likelihood_is_a_normal_with_a_shared_offset(training):
+    """Up to the offset's normalising term, which hardly differs between places and is left out."""
+    signals, scan = SignalMap.of(training), training.scans.readings_of(np.array([40]))
+    expected = []
+    for place in range(len(training.places)):
+        share, heard = signals.heard_share[:, place], scan.dense(1)[0] > 0
+        variances = likelihood.LEVEL_SD_DB**2 * (
+            1 + 0.1 / (signals.heard[scan.ap, place] + PRIOR_VISITS)
+        )
+        covariance = np.diag(variances) + likelihood.OFFSET_SD_DB**2
+        levels = multivariate_normal(signals.level_dbm[scan.ap, place], covariance).logpdf(
+            scan.rss_dbm
+        )
+        left_out = np.log1p(likelihood.OFFSET_SD_DB**2 * (1 / variances).sum()) / 2
+        presence = np.log(np.where(heard, share, 1 - share)).sum()
+        expected.append(levels + left_out + likelihood.PRESENCE_WEIGHT * presence)
+    logs = likelihood.Likelihood(signals).log_likelihoods(scan)[0]
+    logs *= likelihood.TEMPERATURE * np.sqrt(len(scan.ap))
+    assert logs - logs.max() == pytest.approx(np.array(expected) - max(expected), abs=0.02)
+
+
+def test_synthetic_scans_sound_like_the_place_of_their_target(office, training):
+    readings, places, targets = Synthesiser(training, TIGHT, np.random.default_rng(0)).draw(500)
+    assert targets.sum(axis=1) == pytest.approx(1, abs=1e-5)
+    xy_m = np.einsum("sp,spc->sc", targets, training.places.xy_m[places])
+    true_dbm = office.mean_dbm(xy_m, np.zeros(500, int))[readings.scan, readings.ap]
+    assert np.corrcoef(true_dbm, readings.rss_dbm)[0, 1] > 0.85
+    assert len(set(zip(readings.scan, readings.ap, strict=True))) == len(readings.ap)
+
+
+@pytest.mark.parametrize("method", ["knn", "powed-knn"])
+def test_the_baselines_agree_with_scikit_learn(office, office_survey, method):
+    scans = people.traffic(office, n_stays=40)
+    if method == "knn":
+        metric, unheard_dbm = "euclidean", office_survey.rss_dbm.min() - 1
+        survey, test = (
+            np.nan_to_num(s.to_array(), nan=unheard_dbm) for s in (office_survey, scans)
+        )
+    else:
+        metric = "braycurtis"
+        survey, test = (
+            np.nan_to_num((s.to_array() + 101) / 101) ** np.e for s in (office_survey, scans)
+        )
+    peer = KNeighborsRegressor(9, weights="distance", metric=metric).fit(survey, office_survey.xy_m)
+    fixes = wayfix.fit(office_survey, method=method).locate(scans)
+    # Ties for the ninth neighbour may fall either way.
+    assert np.percentile(abs(fixes.xy_m - peer.predict(test)), 90) < 1e-3
