@@ -1,4 +1,4 @@
-"""Speed on the ujiindoorloc survey, as ratios to peers timed in the same run on the same threads."""
+"""Speed on the ujiindoorloc survey, beside peers timed in the same run on the same threads."""
 
 import argparse
 import os

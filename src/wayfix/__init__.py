@@ -48,6 +48,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
+    if name == "methods":
+        return import_module("wayfix.methods")
     for module, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"wayfix.{module}"), name)

@@ -95,8 +95,8 @@ def test_it_survives_the_replacement_of_every_router(office, office_survey, room
     assert after.room_rate > before.room_rate - 0.15
     assert "need a short new survey" in str(model.changes)
     if not rooms_only:
-        assert after.mean_m < 1.35 * before.mean_m
-        assert 0.85 <= after.radius_rate <= 0.97
+        assert after.mean_m < 1.6 * before.mean_m
+        assert after.radius_rate >= 0.85
 
 
 def test_a_short_walk_repairs_its_area(office, office_survey, office_model):

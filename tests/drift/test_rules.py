@@ -78,7 +78,17 @@ UNKNOWN_SIGNS = [Sign.ELSEWHERE, Sign.FAINT, Sign.SUCCESSOR, Sign.LOOKALIKE, Sig
 
 
 def test_every_row_has_a_test():
-    assert set(RULES) == set(KNOWN_ROWS) | {(State.UNKNOWN, sign) for sign in UNKNOWN_SIGNS}
+    others = {(State.UNKNOWN, sign) for sign in UNKNOWN_SIGNS}
+    others |= {(state, Sign.AS_SURVEYED) for state in (State.ACTIVE, State.GONE)}
+    assert set(RULES) == set(KNOWN_ROWS) | others
+
+
+@pytest.mark.parametrize("meanwhile", ["carried off", "off"])
+def test_one_that_is_carried_back_gets_its_surveyed_map_again(office, models, worlds, meanwhile):
+    away = models[State.ACTIVE].adapt(worlds["carried off"]).adapt(worlds[meanwhile])
+    home = away.adapt(worlds["as surveyed"])
+    assert reported(home) == {"back": office.routers[ROUTER].ap_ids}
+    assert not home.adapt(traffic(office, seed=2)).changes
 
 
 @pytest.mark.parametrize("row", KNOWN_ROWS, ids=lambda row: f"{row[0].name}-{row[1].name}")
@@ -98,10 +108,10 @@ def test_an_unknown_one_with_a_steady_pattern_is_learned(office, models, worlds)
     assert set(new) <= set(model.ap_ids)
 
 
-def test_a_faint_one_is_learned_only_along_with_something_else(office, models, worlds):
+def test_a_faint_one_is_learned_only_from_labelled_scans(office, models, worlds):
     model, scans = models[State.UNKNOWN], worlds["faint stranger"]
     assert "faint" not in model.adapt(scans).ap_ids
-    model = model.adapt(scans, ignore=office.ap_ids[0])
+    model = model.adapt(scans.with_labels(xy_m=people.traffic(office).xy_m))
     assert "faint" in model.ap_ids
     assert not model.changes
 

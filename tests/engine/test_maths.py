@@ -31,7 +31,9 @@ def test_backpropagation_gives_the_gradient_of_the_cross_entropy():
     backpropagate(network, inputs, places, np.array(targets), gradients)
 
     def loss():
-        chances = np.take_along_axis(network.activations(inputs)[-1], places, axis=1)
+        chances = np.take_along_axis(
+            network.activations(inputs @ network.layers[0][:-1])[-1], places, axis=1
+        )
         return -(np.log(chances) * targets).sum()
 
     for layer, gradient in zip(network.layers, gradients, strict=True):

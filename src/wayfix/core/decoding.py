@@ -94,8 +94,8 @@ class Decoder:
 
 def softmax(logits: Floats) -> Floats:
     """Turn each row into probabilities, in place."""
-    logits -= logits.max(axis=1, keepdims=True)
+    logits -= np.maximum.reduce(logits, axis=1, keepdims=True)
     np.maximum(logits, -25, out=logits)  # Smaller terms lead to denormal numbers, which are slow.
     np.exp(logits, out=logits)
-    logits /= logits.sum(axis=1, keepdims=True)
+    logits /= np.add.reduce(logits, axis=1, keepdims=True)
     return logits

@@ -51,7 +51,7 @@ class Fixes:
     def unknown(cls, n_scans: int) -> Fixes:
         """Rows to fill in."""
         x, y, radius, confidence = np.full((4, n_scans), np.nan)
-        floor, building, room = np.full((3, n_scans), None, object)
+        floor, building, room = np.empty((3, n_scans), object)
         return cls(x, y, floor, building, room, radius, np.zeros(n_scans, bool), confidence)
 
     @property
@@ -66,7 +66,7 @@ class Fixes:
 
     def __getitem__(self, row: int) -> Fix:
         values = [getattr(self, name).item(row) for name in Fix._fields]
-        return Fix._make(None if value != value else value for value in values)
+        return Fix(*[None if value != value else value for value in values])
 
     def __iter__(self) -> Iterator[Fix]:
         return map(self.__getitem__, range(len(self)))

@@ -31,27 +31,25 @@ class Likelihood:
         tables = np.stack([log_heard - log_missing, precision * level_db, precision, log_missing])
         if trusted is not None:
             tables *= trusted[:, None]
-        self._tables = tables[:3]
+        self._tables = tuple(tables[:3])
         self._log_silence = tables[3].sum(axis=0)
 
     def log_likelihoods(self, readings: Readings) -> Floats:
         """(n_scans, n_places), tempered so that their softmax is a fair probability."""
-        n_scans, n_aps = readings.shape
-        tables = self._tables
-        if len(readings.ap) < n_aps:  # A few scans touch only a few rows.
-            tables = tables[:, readings.ap]
-            readings = readings._replace(
-                shape=(n_scans, len(readings.ap)), ap=np.arange(len(readings.ap))
-            )
-        constant, linear, precision = tables
-        heard, level_db = readings.dense(1), readings.dense(readings.rss_dbm - FAINT_DBM)
-        logs: Floats = heard @ constant + level_db @ linear - (level_db * level_db / 2) @ precision
+        constant, linear, precision = self._tables
+        level_db = readings.rss_dbm - FAINT_DBM
+        powers = np.array([np.ones_like(level_db), level_db, level_db * level_db], np.float32)
+        logs: Floats = readings.project(powers[:1], constant)[0]
+        linears, precisions = (
+            readings.project(powers[:2], linear),
+            readings.project(powers, precision),
+        )
         # Integrating over the offset adds (sum of w r)^2 / (2 (sum of w + 1 / sd^2)).
-        residuals = level_db @ precision - heard @ linear
-        logs += residuals * residuals / (2 * (heard @ precision + OFFSET_SD_DB**-2))
-        logs += self._log_silence
-        counts = np.maximum(heard.sum(axis=1, keepdims=True), 1)
-        logs /= TEMPERATURE * np.sqrt(counts)
+        residuals = precisions[1] - linears[0]
+        logs += (residuals * residuals / (precisions[0] + OFFSET_SD_DB**-2) - precisions[2]) / 2
+        logs += linears[1] + self._log_silence
+        counts = np.maximum(np.bincount(readings.scan, minlength=len(logs)), 1)
+        logs /= TEMPERATURE * np.sqrt(counts, dtype=np.float32)[:, None]
         return logs
 
     def probabilities(self, readings: Readings) -> Floats:

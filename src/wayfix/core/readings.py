@@ -34,6 +34,14 @@ class Readings(NamedTuple):
         table[self.scan, self.ap] = values
         return table
 
+    def project(self, values: Floats, table: Floats) -> Floats:
+        """`dense(row) @ table` for each row of (k, n_readings) values, as (k, n_scans, width)."""
+        if self.shape[0] == 1:  # One scan touches only a few rows of the table.
+            return (values @ table.take(self.ap, axis=0))[:, None]
+        dense = np.zeros((len(values), *self.shape), np.float32)
+        dense[:, self.scan, self.ap] = values
+        return dense @ table
+
 
 def checked_levels(wifi: Mapping[str, float | None]) -> dict[str, float]:
     """One scan's true readings by `ap_key`. As in a table, None, NaN, 100 and 0 are not heard."""
@@ -42,12 +50,15 @@ def checked_levels(wifi: Mapping[str, float | None]) -> dict[str, float]:
     for ap, level in wifi.items():
         if level is None:
             continue
-        if not isinstance(level, (int, float, Real)) or abs(level) == inf:
+        if not isinstance(level, (int, float, Real)):
             raise InputError(f"{ap}: {level!r} is not a level in dBm, like -60.")
         if WEAKEST_DBM <= level < 0:
             key = ap_key(ap)
-            levels[key] = max(level, levels.get(key, level))
-        n_positive += 0 < level != NOT_HEARD
+            levels[key] = max(level, levels[key]) if key in levels else level
+        elif abs(level) == inf:
+            raise InputError(f"{ap}: {level} is not a level in dBm, like -60.")
+        else:
+            n_positive += 0 < level != NOT_HEARD
     if n_positive > len(levels):
         raise InputError("Most levels are above 0, so they are not dBm. Convert percentages first.")
     return levels

@@ -7,7 +7,7 @@ from wayfix.core.names import as_mac
 from wayfix.core.scans import Scans
 
 SIMILAR_FIELD = 0.97  # Cosine between two access points' levels over the scans.
-SIMILAR_FIELD_IF_KIN = 0.9  # Enough when the addresses are neighbours: bands differ in reach.
+SIMILAR_FIELD_IF_KIN = 0.82  # Enough when the addresses are neighbours: bands differ in reach.
 MAX_SCANS = 2000
 
 

@@ -21,6 +21,7 @@ ENOUGH_HEARD, ENOUGH_PLACES = 8.0, 2  # Before its levels are judged.
 MOVED_MISFIT = 2.6  # Root mean square residual, in standard deviations.
 LEAST_SHIFT_DB, MAX_SHIFT_DB = 5.5, 15.0
 NEW_SCANS, NEW_LEVEL_DBM = 5, -85.0  # Fainter ones may have been there all along.
+SUSPECT_ODDNESS = 0.65
 ROUNDS = 4
 
 
@@ -30,9 +31,10 @@ class Sign(Enum):
     NOTHING = auto()  # Too few scans came near it to tell.
     SILENT = auto()  # Not heard where it should be.
     AS_MAPPED = auto()
+    AS_SURVEYED = auto()  # It had moved, and has its first pattern again.
     OFF_LEVEL = auto()  # The mapped pattern, stronger or weaker throughout.
     ELSEWHERE = auto()  # A steady pattern that the map does not have.
-    FAINT = auto()  # The same, but too weak to be sure that it is new.
+    FAINT = auto()  # Too weak or rare to call new, but a labelled scan heard it.
     SUCCESSOR = auto()  # An unknown one with the very pattern of a silent one.
     LOOKALIKE = auto()  # An unknown one with much the pattern of a surveyed one.
     ROAMING = auto()  # No steady pattern: it follows a person.
@@ -86,13 +88,15 @@ class Agreement:
         judged = hearings.sum(axis=0) >= ENOUGH_HEARD
         median = float(np.median(misfit[judged])) if judged.any() else 1
         typical = max(median, 0.8)
+        # If all seem a little off, the map or the places are: a shift must stand out from that.
+        scatter_db = 1.48 * np.median(abs(shift_db[judged])) if judged.any() else 0
         return cls(
             due.sum(axis=0),
             (due * heard).sum(axis=0),
             hearings.sum(axis=0),
             places_hearing(hearings, overlay.place),
             shift_db,
-            typical / np.sqrt(precision),
+            np.maximum(typical / np.sqrt(precision), scatter_db),
             misfit / typical,
             median,
         )
@@ -106,10 +110,14 @@ class Agreement:
         )
 
     @property
+    def present(self) -> Bools:
+        return self.answered >= PRESENT_SHARE * np.maximum(self.due, ENOUGH_DUE)
+
+    @property
     def oddness(self) -> Floats:
         """1 or more where the levels show a move or a shift."""
         judged = (self.heard >= ENOUGH_HEARD) & (self.n_places >= ENOUGH_PLACES)
-        shift = abs(self.shift_db) / np.maximum(LEAST_SHIFT_DB, 4 * self.shift_error_db)
+        shift = abs(self.shift_db) / np.maximum(LEAST_SHIFT_DB, 3.5 * self.shift_error_db)
         oddness: Floats = judged * np.maximum(self.misfit / MOVED_MISFIT, shift)
         return oddness
 
@@ -137,17 +145,17 @@ def settle(
                 max(len(np.unique(routers[present])) // 3, 1),
             )
         ]
-        trusted = present & ~agreement.silent & ~np.isin(routers, worst[oddness[worst] > 0.65])
+        trusted = (
+            present & ~agreement.silent & ~np.isin(routers, worst[oddness[worst] > SUSPECT_ODDNESS])
+        )
     return overlay, agreement
 
 
 def known_findings(
     traffic: Traffic, overlay: Overlay, agreement: Agreement, places: Places, routers: Ints
 ) -> list[Finding]:
-    silent, oddness = agreement.silent, agreement.oddness
-    half_heard = silent & np.isin(
-        routers, routers[agreement.answered > PRESENT_SHARE * np.maximum(agreement.due, ENOUGH_DUE)]
-    )
+    silent, present, oddness = agreement.silent, agreement.present, agreement.oddness
+    half_heard = silent & np.isin(routers, routers[present])
     # One device that misses one band of router after router cannot hear that band.
     lacks_band = (
         traffic.device.max() == 0
@@ -178,7 +186,7 @@ def known_findings(
                 f"{abs(shift_db):.0f} dB {way} {where}, in the same pattern",
                 shift_db,
             )
-        elif agreement.answered[ap] >= PRESENT_SHARE * max(agreement.due[ap], ENOUGH_DUE):
+        elif present[ap]:
             finding = Finding(Sign.AS_MAPPED, f"heard as mapped {where}")
         else:
             finding = Finding(Sign.NOTHING, "")
@@ -190,7 +198,8 @@ def unmapped_finding(traffic: Traffic, overlay: Overlay, places: Places, ap: int
     """For an access point of which the map says nothing."""
     heard = traffic.heard[:, ap] * (overlay.weight > 0)
     n_scans = round(float(heard @ traffic.n_scans))
-    if n_scans < NEW_SCANS and not heard[traffic.place >= 0].any():
+    is_surveyed = heard[traffic.place >= 0].any()
+    if n_scans < NEW_SCANS and not is_surveyed:
         return Finding(Sign.NOTHING, "")
     if reason := travels(traffic, overlay, places, ap):
         return Finding(Sign.ROAMING, reason)
@@ -201,4 +210,6 @@ def unmapped_finding(traffic: Traffic, overlay: Overlay, places: Places, ap: int
     steady = heard[near] @ overlay.weight[near] >= max(
         0.3 * overlay.weight[near].sum(), ENOUGH_HEARD / 2
     )
-    return Finding(Sign.ELSEWHERE if steady and top_dbm >= NEW_LEVEL_DBM else Sign.FAINT, evidence)
+    if steady and top_dbm >= NEW_LEVEL_DBM:
+        return Finding(Sign.ELSEWHERE, evidence)
+    return Finding(Sign.FAINT if is_surveyed else Sign.NOTHING, evidence)

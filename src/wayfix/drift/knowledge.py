@@ -105,6 +105,11 @@ class Knowledge:
         templates = {name: template for name, template in self.templates.items() if name != ap}
         return replace(self, knows=self.knows & ~self._is(ap), templates=templates)
 
+    def reinstated(self, ap: str) -> Knowledge:
+        """Only the first survey says where this access point is heard."""
+        first = np.arange(len(self.knows))[:, None] == 0
+        return replace(self, knows=np.where(self._is(ap), first, self.knows))
+
     def modelled_on(self, ap: str, template: str, shift_db: float) -> Knowledge:
         return replace(self, templates=self.templates | {ap: (template, shift_db)})
 

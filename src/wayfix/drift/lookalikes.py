@@ -11,7 +11,7 @@ from wayfix.drift.traffic import Overlay, Traffic
 
 LEAST_OVERLAP = 0.5  # Of where the one was due and where the other is heard.
 LEAST_CORRELATION, SUCCESSOR_CORRELATION = 0.6, 0.8
-MAX_MISFIT, SUCCESSOR_MISFIT = 1.4, 1.12  # In those of a typical access point against its own map.
+MAX_MISFIT, SUCCESSOR_MISFIT = 1.3, 1.12  # In those of a typical access point against its own map.
 MAX_SHIFT_DB = 8.0
 LEAST_PLACES = 3
 

@@ -94,4 +94,4 @@ def has_more_to_learn(knowledge: Knowledge, places: Ints, visited: Ints) -> bool
     np.maximum.at(seen, (places, knowledge.epoch), np.where(knowledge.surveyed, NEWEST_UPDATES, 1))
     knows = knowledge.knows[:, knowledge.state == State.ACTIVE]
     thin = (seen[visited] @ knows < NEWEST_UPDATES).any(axis=1)
-    return bool(thin.sum() > THIN_SHARE * len(thin))
+    return bool(thin.sum() > THIN_SHARE * len(visited))

@@ -14,13 +14,16 @@ from wayfix.core.signal_map import SignalMap
 from wayfix.core.visits import visit_ids
 from wayfix.core.witnesses import router_ids
 from wayfix.drift.borrowing import completed
+from wayfix.drift.coverage import covered
 from wayfix.drift.evidence import Finding, Sign, known_findings, settle, unmapped_finding
+from wayfix.drift.homecoming import came_home
 from wayfix.drift.knowledge import Knowledge, State
 from wayfix.drift.lookalikes import Match, matches
 from wayfix.drift.memory import has_more_to_learn
 from wayfix.drift.rules import RULES, Action
 from wayfix.drift.traffic import Traffic
 
+SMOOTHING = 0.7  # Less than for locating: smoothing across walls would look like a shift.
 MAX_STRANGERS = 5000  # The most often heard unknown access points are looked at.
 
 
@@ -60,12 +63,20 @@ def review(
     traffic, survey = Traffic.of(scans, stays, told), mapped.select(knowledge.surveyed)
     routers = router_ids(survey.scans)
     active = np.isin(knowledge.scans.ap_ids, knowledge.usable_aps(ignored))
-    overlay, agreement = settle(traffic, SignalMap.of(survey), active, routers)
+    signals = SignalMap.of(survey, SMOOTHING)
+    overlay, agreement = settle(traffic, signals, active, routers)
+    seen_whole = covered(overlay, signals, places)
     findings = known_findings(traffic, overlay, agreement, places, routers)
+    for ap in np.flatnonzero(~seen_whole):
+        if findings[ap].sign is Sign.OFF_LEVEL:
+            findings[ap] = Finding(Sign.NOTHING, "")
+    heard = traffic.heard[:, : len(active)].any(axis=0)
+    for ap in np.flatnonzero(came_home(knowledge, mapped, signals, traffic, active & heard)):
+        findings[ap] = Finding(Sign.AS_SURVEYED, "heard as in the survey again")
     strangers = range(len(findings), len(scans.ap_ids))
     findings += [unmapped_finding(traffic, overlay, places, ap) for ap in strangers]
     steady = np.array([ap for ap in strangers if findings[ap].sign is Sign.ELSEWHERE], int)
-    alike = matches(traffic, overlay, np.arange(len(active)), steady, agreement.typical_misfit)
+    alike = matches(traffic, overlay, np.flatnonzero(seen_whole), steady, agreement.typical_misfit)
     findings = _with_resemblances(findings, scans.ap_ids, alike, knowledge.knows[0])
 
     keys = {ap_key(ap) for ap in ignored}
@@ -82,8 +93,7 @@ def review(
         decisions,
         {ap for ap, f in zip(scans.ap_ids, findings, strict=True) if f.sign is Sign.AS_MAPPED},
         inside[stays[len(labelled) :]],
-        any(decision.action is not Action.LEARN_QUIETLY for decision in decisions)
-        or has_more_to_learn(knowledge, mapped.place_index, overlay.place[inside]),
+        bool(decisions) or has_more_to_learn(knowledge, mapped.place_index, overlay.place[inside]),
     )
 
 

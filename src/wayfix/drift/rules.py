@@ -8,17 +8,22 @@ from wayfix.drift.knowledge import Knowledge, State
 
 
 class Action(Enum):
-    """The value is the heading under which it is reported."""
+    """The first word of the value is the heading under which it is reported."""
 
     SET_ASIDE = "gone"  # Stop using it, but keep its map in case it returns.
     RESTORE = "back"
+    REINSTATE = "back, with its surveyed map"
     LEARN = "new"
     INHERIT = "new, with a lookalike's map"
-    LEARN_QUIETLY = ""  # Only if the part is refitted anyway.
+    LEARN_QUIETLY = ""  # Not reported.
     RENAME = "renamed"
     RELEARN = "moved"
     SHIFT = "shifted"
     SHUN = "travelling"
+
+    @property
+    def heading(self) -> str:
+        return self.value.partition(",")[0]
 
 
 # Any other pair changes nothing.
@@ -27,6 +32,8 @@ RULES = {
     (State.ACTIVE, Sign.OFF_LEVEL): Action.SHIFT,
     (State.ACTIVE, Sign.ELSEWHERE): Action.RELEARN,
     (State.ACTIVE, Sign.ROAMING): Action.SHUN,
+    (State.ACTIVE, Sign.AS_SURVEYED): Action.REINSTATE,
+    (State.GONE, Sign.AS_SURVEYED): Action.REINSTATE,
     (State.GONE, Sign.AS_MAPPED): Action.RESTORE,
     (State.GONE, Sign.OFF_LEVEL): Action.SHIFT,
     (State.GONE, Sign.ELSEWHERE): Action.RELEARN,
@@ -48,6 +55,8 @@ def act(knowledge: Knowledge, action: Action, ap: str, finding: Finding) -> Know
             return knowledge.with_state(ap, State.TRAVELLING)
         case Action.RESTORE | Action.LEARN | Action.LEARN_QUIETLY:
             return knowledge.with_state(ap, State.ACTIVE)
+        case Action.REINSTATE:
+            return knowledge.with_state(ap, State.ACTIVE).reinstated(ap)
         case Action.INHERIT:
             return knowledge.with_state(ap, State.ACTIVE).modelled_on(
                 ap, finding.resembles, finding.shift_db

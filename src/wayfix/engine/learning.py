@@ -57,9 +57,9 @@ def backpropagate(
     network: Network, inputs: Floats, places: Ints, targets: Floats, gradients: list[Floats]
 ) -> None:
     """Fill in each layer's gradient of the cross-entropy, summed over the batch."""
-    *outputs, error = network.activations(inputs)
+    *outputs, error = network.activations(inputs @ network.layers[0][:-1])
     error[np.arange(len(error))[:, None], places] -= targets
-    for depth, below in reversed(list(enumerate(outputs))):
+    for depth, below in reversed(list(enumerate([inputs, *outputs]))):
         np.matmul(below.T, error, out=gradients[depth][:-1])
         error.sum(axis=0, out=gradients[depth][-1])
         if depth:
@@ -70,7 +70,7 @@ def backpropagate(
 def _batches(network: Network, synthesiser: Synthesiser) -> Iterator[tuple[Floats, Ints, Floats]]:
     while True:
         readings, places, targets = synthesiser.draw(BATCH_SCANS * BATCHES_PER_DRAW)
-        inputs = network.inputs(readings)
+        inputs = readings.dense(network.inputs(readings))
         for rows in blocks(len(inputs), BATCH_SCANS):
             yield inputs[rows], places[rows], targets[rows]
 

@@ -1,6 +1,7 @@
 """A small network from a scan to a probability per place."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -22,23 +23,22 @@ class Network:
     unit_input: bool
 
     def inputs(self, readings: Readings) -> Floats:
-        """The readings as (n_scans, n_aps) inputs."""
-        heights = np.maximum(readings.rss_dbm - SILENT_DBM, 0) / INPUT_SPAN_DB
+        """The input that each reading gives."""
+        heights: Floats = np.maximum(readings.rss_dbm - SILENT_DBM, 0) / INPUT_SPAN_DB
         heights **= self.input_power
         if self.unit_input:
             squares = np.bincount(readings.scan, heights * heights)
             heights *= (2 / np.sqrt(squares + 0.05))[readings.scan]
-        return readings.dense(heights)
+        return heights
 
-    def activations(self, inputs: Floats) -> list[Floats]:
-        """The inputs, each hidden layer's outputs, and the probabilities."""
-        outputs = [inputs]
-        for layer in self.layers:
-            sums = outputs[-1] @ layer[:-1]
-            sums += layer[-1]
-            outputs.append(
-                softmax(sums) if layer is self.layers[-1] else np.maximum(sums, 0, out=sums)
-            )
+    def activations(self, products: Floats) -> list[Floats]:
+        """Each hidden layer's outputs and the probabilities, from the inputs times the weights."""
+        outputs = [products]
+        for layer, above in pairwise(self.layers):
+            outputs[-1] += layer[-1]
+            outputs.append(np.maximum(outputs[-1], 0, out=outputs[-1]) @ above[:-1])
+        outputs[-1] += self.layers[-1][-1]
+        softmax(outputs[-1])
         return outputs
 
     def on_columns(self, former: Ints) -> Self:
@@ -48,4 +48,5 @@ class Network:
         return replace(self, layers=[first, *self.layers[1:]])
 
     def probabilities(self, readings: Readings) -> Floats:
-        return self.activations(self.inputs(readings))[-1]
+        products = readings.project(self.inputs(readings)[None], self.layers[0][:-1])
+        return self.activations(products[0])[-1]

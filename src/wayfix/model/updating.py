@@ -12,10 +12,10 @@ from wayfix.core.arrays import Ints
 from wayfix.core.parallel import run_all
 from wayfix.core.progress import Progress, share
 from wayfix.core.scans import Scans
-from wayfix.drift.changes import Changes
+from wayfix.drift.changes import HEADINGS, Changes
+from wayfix.drift.evidence import Finding
 from wayfix.drift.knowledge import Knowledge
 from wayfix.drift.review import NO_NEWS
-from wayfix.drift.rules import Action
 from wayfix.drift.staleness import stale_areas
 from wayfix.drift.stays import without_repeats
 from wayfix.model.adapting import Update, adapt_part
@@ -69,24 +69,19 @@ def _homes(site: Site, labelled: Scans) -> Ints:
 
 def _merged(updates: list[Update]) -> dict[str, Any]:
     """One verdict per access point, although several parts may hear it."""
-    verdicts: dict[str, dict[Action, Any]] = defaultdict(dict)
+    verdicts: dict[str, dict[str, Finding]] = defaultdict(dict)
     for update in updates:
         for ap, action, finding in update.review.decisions:
-            if action is not Action.LEARN_QUIETLY:
-                verdicts[ap].setdefault(
-                    Action.LEARN if action is Action.INHERIT else action, finding
-                )
+            if action.heading:
+                verdicts[ap].setdefault(action.heading, finding)
     present = set().union(*(update.review.present for update in updates))
-    old_names = {
-        found[Action.RENAME].resembles for found in verdicts.values() if Action.RENAME in found
-    }
+    old_names = {found["renamed"].resembles for found in verdicts.values() if "renamed" in found}
     lists: dict[str, Any] = defaultdict(list, evidence={})
     for ap, found in sorted(verdicts.items()):
-        if found.keys() >= {Action.SET_ASIDE, Action.LEARN}:  # From one building to another.
-            found = {Action.RELEARN: found[Action.LEARN]}
-        action = max(found, key=list(Action).index)
-        if ap in old_names or (ap in present and action in (Action.SET_ASIDE, Action.LEARN)):
-            continue
-        lists[action.value].append((found[action].resembles, ap) if action is Action.RENAME else ap)
-        lists["evidence"][ap] = found[action].evidence
+        if found.keys() >= {"gone", "new"}:  # From one building to another.
+            found = {"moved": found["new"]}
+        heading = max(found, key=list(HEADINGS).index)
+        if ap not in old_names and not (ap in present and heading in ("gone", "new")):
+            lists[heading].append((found[heading].resembles, ap) if heading == "renamed" else ap)
+            lists["evidence"][ap] = found[heading].evidence
     return lists
