@@ -7,8 +7,8 @@ import numpy as np
 from wayfix.core.arrays import Floats, Ints
 from wayfix.core.places import nearest
 
-PLANE_RADIUS_M = 4.0  # Over less than this, fading hides the slope.
-FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 12, 48
+NEIGHBOURS = (12, 24, 48)  # A plane takes the fewest places over which its slope shows.
+NOISE_SHARE = 0.25  # It shows when noise explains no more than this of the squared slopes.
 FEWEST_HEARD = 6  # Twice a plane's parameters.
 RIDGE = 0.005  # Keeps a plane through points on one line from tipping over.
 CORRIDOR_RATIO = 0.05  # Of the variance across to that along: the places form a line.
@@ -32,36 +32,38 @@ def fitted_information(
     weights : (n_places, n_aps) how much each counts, such as its chance of being heard.
     scan_sd_db : the spread of scans at one place. What the planes miss is added to it.
     """
-    distances_m, neighbours = nearest(xy_m, xy_m, MOST_NEIGHBOURS)
-    within = int(np.median((distances_m <= PLANE_RADIUS_M).sum(axis=1)))
-    neighbours = neighbours[:, : max(within, FEWEST_NEIGHBOURS)]
     heard = ~np.isnan(level_dbm)
-    place, ap = np.nonzero(heard & (heard[neighbours].sum(axis=1) >= FEWEST_HEARD))
-    if not len(place):
-        return None
-    around = neighbours[place]
-    squares, misfits_db2 = _slope_squares(xy_m[around], level_dbm[around, ap[:, None]])
+    for count in NEIGHBOURS:
+        neighbours = nearest(xy_m, xy_m, count)[1]
+        place, ap = np.nonzero(heard & (heard[neighbours].sum(axis=1) >= FEWEST_HEARD))
+        if not len(place):
+            return None
+        around = neighbours[place]
+        squares, doubts, misfits_db2 = _planes(xy_m[around], level_dbm[around, ap[:, None]])
+        if np.linalg.trace(doubts).sum() <= NOISE_SHARE * np.linalg.trace(squares).sum():
+            break
     noise_db = max(float(np.sqrt(misfits_db2.mean() + scan_sd_db**2)), LEAST_NOISE_DB)
     information = np.zeros((len(xy_m), 2, 2))
-    np.add.at(information, place, weights[place, ap, None, None] * squares / noise_db**2)
-    values, axes = np.linalg.eigh(information)
+    # Noise tilts every plane a little, which would pass for information if it were left in.
+    np.add.at(information, place, weights[place, ap, None, None] * (squares - doubts))
+    values, axes = np.linalg.eigh(information / noise_db**2)
     return Fitted(_compose(np.maximum(values, 0), axes) + _layout(xy_m, neighbours), noise_db)
 
 
-def _slope_squares(xy_m: Floats, level_dbm: Floats) -> tuple[Floats, Floats]:
-    """For each row of points, its plane's slope times its transpose, and the residual variance."""
+def _planes(xy_m: Floats, level_dbm: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each row of points: its slope's outer square, its covariance, and the misfit."""
     heard = ~np.isnan(level_dbm)
-    points = np.where(heard[..., None], np.dstack([xy_m, level_dbm]), np.nan)
-    points = np.nan_to_num(points - np.nanmean(points, axis=1, keepdims=True))
+    points = np.dstack([xy_m, np.nan_to_num(level_dbm)]) * heard[..., None]
+    counts = heard.sum(axis=1)
+    points -= (points.sum(axis=1) / counts[:, None])[:, None] * heard[..., None]
     offsets_m, rises_db = points[..., :2], points[..., 2:]
     scatter = offsets_m.mT @ offsets_m
     ridge = RIDGE * np.linalg.trace(scatter) + FINEST_M**2
     inverse = np.linalg.inv(scatter + ridge[:, None, None] * np.eye(2))
     slopes = inverse @ (offsets_m.mT @ rises_db)
-    misfits_db2 = ((rises_db - offsets_m @ slopes) ** 2).sum(axis=(1, 2)) / (heard.sum(axis=1) - 3)
-    # Noise tilts every plane a little, which would pass for information if it were left in.
-    doubt = misfits_db2[:, None, None] * (inverse @ scatter @ inverse)
-    return slopes @ slopes.mT - doubt, misfits_db2
+    misfits_db2 = ((rises_db - offsets_m @ slopes) ** 2).sum(axis=(1, 2)) / (counts - 3)
+    covariances = misfits_db2[:, None, None] * (inverse @ scatter @ inverse)
+    return slopes @ slopes.mT, covariances, misfits_db2
 
 
 def _layout(xy_m: Floats, neighbours: Ints) -> Floats:

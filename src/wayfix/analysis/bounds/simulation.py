@@ -11,8 +11,8 @@ from wayfix.core.places import nearest
 
 FLOOR_M = (40.0, 20.0)
 N_APS, NOISE_DB, LAW = 12, 4.0, PathLoss()
-N_LAYOUTS, N_TRIALS = 30, 4000
-SEARCH_STEP_M = 0.1
+N_LAYOUTS, N_TRIALS = 30, 2000
+SEARCH_STEP_M = 0.2
 
 
 class Sweep(NamedTuple):

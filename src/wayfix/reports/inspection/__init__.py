@@ -1,0 +1,1 @@
+"""The report of `inspect`: findings first, then maps, then statistics."""
