@@ -23,7 +23,7 @@ HEADLINES = {
     "radius_rate": "Within the 90% radius",
 }
 MAX_FLOORS_DRAWN, MAX_SCANS_DRAWN = 40, 600
-MAX_ROOMS_IN_GRID, MAX_CONFUSIONS = 12, 25
+MAX_ROOMS_IN_GRID, MAX_CONFUSIONS = 12, 15
 
 
 def write_report(evaluation: Evaluation, path: str | os.PathLike[str], subtitle: str = "") -> None:
