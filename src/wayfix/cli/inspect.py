@@ -1,5 +1,5 @@
+import re
 import textwrap
-from pathlib import Path
 from typing import Any
 
 import click
@@ -54,7 +54,9 @@ def inspect(
     if report:
         from wayfix.reports.inspection.sections import write_report
 
-        write_report(inspection, report, " against ".join(Path(s).name for s in sources))
+        # Without folders; a part, such as 01/trn, stays whole.
+        names = (re.sub(r"^[^:]*/(?=.)", "", source) for source in sources)
+        write_report(inspection, report, " against ".join(names))
         say(f"Wrote {report}.")
 
 

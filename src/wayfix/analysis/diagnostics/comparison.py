@@ -13,6 +13,7 @@ from wayfix.analysis.diagnostics.statistics import (
     FEWEST_VALUES,
     Row,
     corrected,
+    paired_test,
     two_sample_tests,
 )
 from wayfix.core.arrays import Floats, Ints, first_rows, group_ids, split_rows
@@ -84,7 +85,7 @@ class Comparison:
             "dead",
             "Access points gone since the survey",
             "Later scans were taken within their range and did not hear them.",
-            f"Switch them on again if they should be. Otherwise: {ADAPT}",
+            f"{ADAPT} If they should be on the air, switch them on again instead.",
             items(changes.gone),
         )
         yield Finding(
@@ -130,13 +131,17 @@ def _matching_spots(spots: Scans, scans: Scans) -> Ints:
 
 def _row(ap: str, both_dbm: Floats) -> Row:
     before_dbm, after_dbm = both_dbm
-    return {
-        "ap": ap,
-        "spots": len(before_dbm),
-        "survey_dbm": before_dbm.mean(),
-        "later_dbm": after_dbm.mean(),
-        "shift_db": _shift_db(both_dbm),
-    } | two_sample_tests(before_dbm, after_dbm)
+    return (
+        {
+            "ap": ap,
+            "spots": len(before_dbm),
+            "survey_dbm": before_dbm.mean(),
+            "later_dbm": after_dbm.mean(),
+            "shift_db": _shift_db(both_dbm),
+        }
+        | two_sample_tests(before_dbm, after_dbm)
+        | paired_test(before_dbm, after_dbm)
+    )
 
 
 def _shift_db(both_dbm: Floats) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import NamedTuple
 
 import numpy as np
@@ -14,18 +15,20 @@ from wayfix.analysis.diagnostics.pooling import Pooled
 from wayfix.core.arrays import Bools, Floats, Ints, first_rows, group_ids, ranks_within, split_rows
 from wayfix.core.likelihood import Likelihood
 from wayfix.core.locator import Training
-from wayfix.core.places import APART_M, Places, pairwise_m
+from wayfix.core.places import APART_M, MAX_PLACES, Places, pairwise_m
 from wayfix.core.scans import Scans
 from wayfix.core.signal_map import SignalMap
 from wayfix.core.visits import deal, stretch_ids, visit_ids
+from wayfix.model.gate import mean_loudness, vote_table
 from wayfix.model.partition import part_ids
 
 N_FOLDS = 8
 RUN_SCANS = 5  # A room that was visited once is checked in runs of this many scans.
 REACH_SPACINGS, LEAST_REACH_M = 2.5, 8.0
 REACH_MISSES = 4  # Times the median miss, so that a noisy survey is judged by its own standard.
-FEWEST_WITNESSES = 2  # Other visits within reach of its label, before one is doubted.
+FEWEST_WITNESSES = 3  # Other visits within reach of its label, before one is doubted.
 DOUBTED_CHANCE = 1e-3
+STRAY_SHARE = 0.05  # Of the votes of its access points, for the building in its label.
 MIXED_SHARE, FEWEST_MIXED = 0.3, 4  # Rooms that sound exactly alike are mixed up half the time.
 
 
@@ -41,14 +44,19 @@ class Verdicts(NamedTuple):
 
 
 def label_findings(survey: Scans) -> Iterator[Finding]:
-    trainings = (training_of(survey[rows]) for rows in split_rows(part_ids(survey)))
+    part_of_scan = part_ids(survey)
+    trainings = (training_of(survey[rows]) for rows in split_rows(part_of_scan))
     parts = [_cross_check(training) for training in trainings if len(training.places) > 1]
+    doubts = [*_strays(survey, part_of_scan), *(d for part in parts for d in _mislabelled(part))]
+    doubted: dict[str, Item] = {}
+    for _, item in sorted(doubts):
+        doubted.setdefault(item.name, item)
     yield Finding(
         "mislabelled",
         "Points that seem mislabelled",
         "Their scans sound like somewhere far from the position, floor or room that they give.",
         "Correct their labels, or delete their scans and survey those spots again.",
-        [item for _, item in sorted(entry for part in parts for entry in _mislabelled(part))],
+        list(doubted.values()),
     )
     yield Finding(
         "lookalike",
@@ -60,8 +68,9 @@ def label_findings(survey: Scans) -> Iterator[Finding]:
 
 
 def _cross_check(training: Training) -> Verdicts:
-    places, (units, groups) = training.places, _units(training.scans)
-    firsts = first_rows(units)
+    units, groups = _units(training.scans)
+    training = _with_rooms_divided(training, units)
+    places, firsts = training.places, first_rows(units)
     place, rooms = training.place_index[firsts], group_ids(places.level, places.room)
     folds = deal(groups[firsts], place, N_FOLDS, np.random.default_rng(0))
     chances, witnesses = _held_out_chances(training, units, folds, place)
@@ -81,6 +90,15 @@ def _cross_check(training: Training) -> Verdicts:
         visit_at[likeliest],
         visit_in[np.add.reduceat(chances, first_rows(rooms), axis=1).argmax(axis=1)],
     )
+
+
+def _with_rooms_divided(training: Training, units: Ints) -> Training:
+    """A place for each visit without a position: a room's mean is like none of its corners."""
+    pieces = group_ids(np.where(training.scans.has_position, -1, units))
+    index = group_ids(training.place_index, pieces // (pieces.max() // MAX_PLACES + 1))
+    origins = training.place_index[first_rows(index)]
+    places = Places(*(getattr(training.places, f.name)[origins] for f in fields(Places)))
+    return Training(training.scans, places, index)
 
 
 def _held_out_chances(
@@ -126,6 +144,16 @@ def _mislabelled(verdicts: Verdicts) -> Iterator[tuple[float, Item]]:
         other = spot_name(verdicts.starts, int(verdicts.likeliest[row]))
         evidence = f"{counted(verdicts.n_scans[row], 'scan')} most like {other}"
         yield verdicts.chance[row], Item(spot_name(verdicts.starts, row), evidence)
+
+
+def _strays(survey: Scans, part_of_scan: Ints) -> Iterator[tuple[float, Item]]:
+    """Visits that hear another building's access points and hardly any of their own."""
+    loudness = [mean_loudness(survey[rows]) for rows in split_rows(part_of_scan)]
+    votes, visits = vote_table(np.column_stack(loudness)), visit_ids(survey)
+    own = votes[survey.ap_index, part_of_scan[survey.scan_index]]
+    shares = np.bincount(visits[survey.scan_index], own) / np.bincount(visits, survey.n_heard)
+    for row in first_rows(visits)[shares < STRAY_SHARE]:
+        yield -1, Item(spot_name(survey, row), "hears the access points of another building")
 
 
 def _lookalikes(verdicts: Verdicts) -> Iterator[Item]:

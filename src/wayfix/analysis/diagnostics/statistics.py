@@ -23,6 +23,8 @@ FEWEST_VALUES, MOST_VALUES = 8, 5000  # For a test. Shapiro-Wilk's p-value fails
 WHISKER = 1.5  # Interquartile ranges.
 FEWEST_FOR_A_BOX, LEAST_BOX_DB = 5, 1.0  # Levels come in whole dB, so a box of 0 means under 1.
 NEAREST_M, N_LOUDEST = 2.0, 3
+CLOSE_CORRELATION = 0.9
+LEAST_COVARIANCE_DB2 = 0.1  # Two that were heard once, in the same scan, correlate perfectly.
 MAX_CORRELATED = 2000  # The most often heard access points; bounds the size of the matrix.
 
 
@@ -49,10 +51,11 @@ class Covariation(NamedTuple):
         correlation: Floats = self.covariance_db2 / np.outer(sds_db, sds_db)
         return correlation.clip(-1, 1)
 
-    def pairs(self, least: float = 0.9) -> list[Row]:
-        """The access points that rise and fall together, closest first."""
-        correlation = self.correlation
-        pairs = np.argwhere(np.triu(abs(correlation) >= least, 1))
+    def pairs(self) -> list[Row]:
+        """The access points that rise and fall together, largest covariance first."""
+        correlation, sizes_db2 = self.correlation, abs(self.covariance_db2)
+        close = (abs(correlation) >= CLOSE_CORRELATION) & (sizes_db2 >= LEAST_COVARIANCE_DB2)
+        pairs = np.argwhere(np.triu(close, 1))
         return [
             {
                 "first": self.ap_ids[i],
@@ -60,7 +63,7 @@ class Covariation(NamedTuple):
                 "correlation": correlation[i, j],
                 "covariance_db2": self.covariance_db2[i, j],
             }
-            for i, j in sorted(pairs.tolist(), key=lambda pair: -abs(correlation[*pair]))
+            for i, j in sorted(pairs.tolist(), key=lambda pair: -sizes_db2[*pair])
         ]
 
 
@@ -158,6 +161,13 @@ def two_sample_tests(before_dbm: Floats, after_dbm: Floats) -> Row:
             *stats.levene(before_dbm, after_dbm, center="median"),
         )
     return dict(zip(names, results, strict=True))
+
+
+def paired_test(before_dbm: Floats, after_dbm: Floats) -> Row:
+    """Wilcoxon's, spot by spot. It sees a shift that the range of levels hides from the others."""
+    changes_db = after_dbm - before_dbm
+    testable = is_testable(changes_db)
+    return {"wilcoxon_p": stats.wilcoxon(changes_db, method="approx").pvalue if testable else None}
 
 
 def is_testable(*samples: Floats) -> bool:

@@ -18,7 +18,7 @@ from wayfix.reports.page import RED
 WIDTH_IN = 9.5
 LEVELS = Normalize(-95, -35)
 LEVEL_COLOURS = colormaps["viridis"].resampled(20).with_extremes(bad="#e6e8ec")
-TILE_WIDTH, TILE_HEIGHT, GAP, CAPTION = 72, 48, 4, 17  # In pixels, at eight tiles to a row.
+TILE_WIDTH, TILE_HEIGHT, GAP, CAPTION = 72, 48, 4, 22  # In pixels, at eight tiles to a row.
 MAX_ROOMS = 40
 
 
@@ -36,7 +36,7 @@ def signal_sheet(maps: Mapping[str, tuple[Floor, Floats]], n_columns: int) -> Fi
         pixels = pixels_of(floor, width, height)
         tile = sheet[top : top + height, left : left + width]
         tile[pixels >= 0] = LEVEL_COLOURS(LEVELS(levels_dbm), bytes=True)[pixels[pixels >= 0]]
-        for name, rise, colour in ((ap, 8, "black"), (floor.name, 1.5, "#556072")):
+        for name, rise, colour in ((ap, 11, "black"), (floor.name, 3, "#556072")):
             axes.text(left, top - rise, short(name, 20 * zoom), size=6 + zoom, color=colour)
     axes.imshow(sheet, interpolation="none", aspect="auto")
     axes.set_axis_off()
@@ -52,7 +52,8 @@ def _nearest_places(floor: Floor, width: int, height: int) -> Ints:
     rows, columns = np.indices((height, width)).reshape(2, -1) + 0.5
     corner_m = np.array([xy_m[:, 0].min() - reach_m, xy_m[:, 1].max() + reach_m])
     distances_m, indices = nearest(xy_m, corner_m + pixel_m * np.column_stack([columns, -rows]), 1)
-    shown = np.where(distances_m <= max(reach_m, pixel_m), measured[indices], -1)
+    speck_m = size_m.max() / 60  # Scattered points would else be specks.
+    shown = np.where(distances_m <= max(reach_m, speck_m), measured[indices], -1)
     return shown.reshape(height, width)
 
 

@@ -79,7 +79,10 @@ def _bound(inspection: Inspection) -> Section:
     heading = "Cramér-Rao bound, and where to add an access point"
     bounds = ((floor.name, floor.bound) for floor in inspection.floors if floor.bound)
     if not (drawn := dict(islice(bounds, MAX_FLOORS))):
-        return Section(heading, "This needs a floor with at least six surveyed positions.")
+        return Section(
+            heading,
+            "This needs a floor with six or more surveyed positions that hear one access point.",
+        )
     return Section(
         heading,
         "The least root mean square error of an unbiased fix from one scan, estimated from the "
@@ -97,7 +100,7 @@ def _comparison(comparison: Comparison) -> Section:
         return Section(heading, "They heard no access point in common at any surveyed spot.")
     rows = sorted(
         comparison.access_points,
-        key=lambda row: (row["ks_p"] if row["ks_d"] else 1, -row["spots"]),
+        key=lambda row: (row["wilcoxon_p"] is None, -abs(row["shift_db"])),
     )
     samples = {row["ap"]: list(comparison.levels_dbm[row["ap"]]) for row in rows[:N_HISTOGRAMS]}
     return Section(

@@ -27,8 +27,8 @@ COMPARISON_COLUMNS = {
     "survey_dbm": "Survey (dBm)",
     "later_dbm": "Later (dBm)",
     "shift_db": "Median change (dB)",
+    "wilcoxon_q": "Wilcoxon q",
     "mann_whitney_q": "Mann-Whitney q",
-    "ks_d": "K-S distance",
     "ks_q": "K-S q",
     "variance_q": "Brown-Forsythe q",
 }
@@ -48,6 +48,7 @@ TESTS = {
     "shapiro_q": "Not normal (Shapiro-Wilk)",
     "spread_q": "Spread changes with level (Spearman)",
     "curvature_q": "Not straight in log distance (t-test of a squared term)",
+    "wilcoxon_q": "Stronger or weaker, spot by spot (Wilcoxon)",
     "mann_whitney_q": "Stronger or weaker than surveyed (Mann-Whitney U)",
     "ks_q": "Distributed otherwise than surveyed (Kolmogorov-Smirnov)",
     "variance_q": "More or less varied than surveyed (Brown-Forsythe)",
@@ -70,7 +71,7 @@ def survey_table(inspection: Inspection) -> Table:
 def bound_table(inspection: Inspection) -> Table:
     rows = [
         [
-            floor.name or "all",
+            short(floor.name, 40) or "all",
             f"{bound.noise_db:.1f}",
             f"{np.median(bound.bound_m):.1f}",
             f"{bound.bound_m.mean():.1f}",
