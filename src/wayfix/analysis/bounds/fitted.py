@@ -9,6 +9,7 @@ from wayfix.core.places import nearest
 
 NEIGHBOURS = (12, 24, 48)  # A plane takes the fewest places over which its slope shows.
 NOISE_SHARE = 0.25  # It shows when noise explains no more than this of the squared slopes.
+WIDEST_M = 12.0  # No signal field is flat over a larger radius, so planes are not widened past it.
 FEWEST_HEARD = 6  # Twice a plane's parameters.
 RIDGE = 0.005  # Keeps a plane through points on one line from tipping over.
 CORRIDOR_RATIO = 0.05  # Of the variance across to that along: the places form a line.
@@ -32,9 +33,10 @@ def fitted_information(
     weights : (n_places, n_aps) how much each counts, such as its chance of being heard.
     scan_sd_db : the spread of scans at one place. What the planes miss is added to it.
     """
-    heard = ~np.isnan(level_dbm)
-    for count in NEIGHBOURS:
-        neighbours = nearest(xy_m, xy_m, count)[1]
+    heard, (distances_m, ranked) = ~np.isnan(level_dbm), nearest(xy_m, xy_m, NEIGHBOURS[-1])
+    most = max(int(np.sum(np.median(distances_m, axis=0) <= WIDEST_M)), NEIGHBOURS[0])
+    for count in np.unique(np.minimum(NEIGHBOURS, most)):
+        neighbours = ranked[:, :count]
         place, ap = np.nonzero(heard & (heard[neighbours].sum(axis=1) >= FEWEST_HEARD))
         if not len(place):
             return None

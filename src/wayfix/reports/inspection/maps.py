@@ -97,6 +97,7 @@ def bound_maps(bounds: Mapping[str, Bound]) -> Figure:
         axes.set_aspect("equal", adjustable="datalim")
         axes.locator_params(nbins=4)
         axes.ticklabel_format(useOffset=False, style="plain")
+    figure.supxlabel("x and y in metres", size=9)
     shrink = min(1.0, 1.5 / n_rows)
     figure.colorbar(dots, ax=figure.axes, label="Bound (m)", extend="max", shrink=shrink, aspect=30)
     return figure
