@@ -152,8 +152,8 @@ def _strays(survey: Scans, part_of_scan: Ints) -> Iterator[tuple[float, Item]]:
     votes, visits = vote_table(np.column_stack(loudness)), visit_ids(survey)
     own = votes[survey.ap_index, part_of_scan[survey.scan_index]]
     shares = np.bincount(visits[survey.scan_index], own) / np.bincount(visits, survey.n_heard)
-    for row in first_rows(visits)[shares < STRAY_SHARE].tolist():
-        yield -1, Item(spot_name(survey, row), "hears the access points of another building")
+    for row in first_rows(visits)[shares < STRAY_SHARE]:
+        yield -1, Item(spot_name(survey, int(row)), "hears the access points of another building")
 
 
 def _lookalikes(verdicts: Verdicts) -> Iterator[Item]:
