@@ -143,7 +143,7 @@ def _mislabelled(verdicts: Verdicts) -> Iterator[tuple[float, Item]]:
     for row in np.flatnonzero(verdicts.judged & (verdicts.chance < DOUBTED_CHANCE)):
         other = spot_name(verdicts.starts, int(verdicts.likeliest[row]))
         evidence = f"{counted(verdicts.n_scans[row], 'scan')} most like {other}"
-        yield verdicts.chance[row], Item(spot_name(verdicts.starts, row), evidence)
+        yield verdicts.chance[row], Item(spot_name(verdicts.starts, int(row)), evidence)
 
 
 def _strays(survey: Scans, part_of_scan: Ints) -> Iterator[tuple[float, Item]]:
