@@ -78,8 +78,9 @@ def test_skips_places_without_scans_and_repeats_itself(method, office_survey):
     rooms = office_survey[::5].with_labels(xy_m=np.nan)
     training = training_on(rooms[rooms.room != rooms.room[0]], Places.of(rooms))
     readings = next(training.scans.blocks())
-    first, second = (blank_locator(method, {}).fit(training).probabilities(readings) for _ in "12")
-    np.testing.assert_array_equal(first, second)
+    locators = [blank_locator(method, {}).fit(training) for _ in range(2)]
+    np.testing.assert_equal(*(locator.to_arrays() for locator in locators))
+    first = locators[0].probabilities(readings)
     np.testing.assert_allclose(first.sum(axis=1), 1, rtol=1e-5)
     assert not first[:, ~training.occupied].any()
     assert (first.argmax(axis=1) == training.place_index[: len(first)]).mean() > 0.6

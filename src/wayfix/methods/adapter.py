@@ -123,7 +123,7 @@ class EstimatorLocator:
         return replace(self, estimator=estimator, fitted=fitted, places=places, n_places=n_places)
 
     def _fit(self, training: Training) -> Self:
-        training = _thinned(training)
+        training = training.select(even_sample(training.place_index, MAX_SCANS, training.seed))
         places, codes = np.unique(training.place_index, return_inverse=True)
         fitted = None
         if len(places) > 1:
@@ -157,10 +157,7 @@ def _starts_with_ours(estimator: Any) -> bool:
     return hasattr(estimator, "estimator") and _starts_with_ours(estimator.estimator)  # A search.
 
 
-def _thinned(training: Training) -> Training:
-    """At most `MAX_SCANS`, taking turns between the places."""
-    if len(training.scans) <= MAX_SCANS:
-        return training
-    lots = np.random.default_rng(training.seed).random(len(training.scans))
-    turns = np.argsort(ranks_within(training.place_index, lots), kind="stable")
-    return training.select(np.sort(turns[: max(MAX_SCANS, len(training.places))]))
+def even_sample(groups: Ints, most: int, seed: int) -> Ints:
+    """At most so many rows, in their order, drawn from each group in turn."""
+    lots = np.random.default_rng(seed).random(len(groups))
+    return np.sort(np.lexsort((lots, ranks_within(groups, lots)))[:most])

@@ -68,7 +68,8 @@ class Scaled(Baseline):
         self._fit_scaled(self.scaler_.fit_transform(levels), codes, weights)
 
     def _fit_scaled(self, features: Floats, codes: Ints, weights: Floats) -> None:
-        self.model_ = self._model(len(features)).fit(features, codes, sample_weight=weights)
+        # Single precision halves the time, which a thousand classes make long.
+        self.model_ = self._model(len(features)).fit(features.astype(np.float32), codes, weights)
 
     def _votes(self, levels: Floats) -> Floats:
         return self.model_.predict_proba(self.scaler_.transform(levels))
@@ -84,7 +85,7 @@ class Logistic(Scaled):
         self.c = c
 
     def _model(self, n_scans: int) -> Any:
-        return LogisticRegression(C=self.c)
+        return LogisticRegression(C=self.c, max_iter=40)
 
 
 class Mlp(Scaled):

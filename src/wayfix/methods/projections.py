@@ -55,7 +55,9 @@ class UnitSpread(TransformerMixin, Estimator):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         levels = self._filled(self._begin(X)[0])
-        self.mean_, self.scale_ = levels.mean(axis=0), float(levels.var(axis=0).mean() ** 0.5) or 1
+        variances = levels.var(axis=0)[np.ptp(levels, axis=0) > 0]  # Dead columns have no say.
+        self.mean_ = levels.mean(axis=0)
+        self.scale_ = float(variances.mean() ** 0.5) if len(variances) else 1.0
         return self
 
     def transform(self, X: ArrayLike) -> Floats:

@@ -12,6 +12,8 @@ from sklearn.utils import check_random_state
 from wayfix.core.arrays import Floats, Ints, split_rows
 from wayfix.methods.base import Supervised
 
+MAX_SIMULATED = 4000  # Fitting costs scans times points, and a dense survey gains least from more.
+
 
 def _heard_quartiles(rss_dbm: Floats) -> Floats:
     """As `np.nanquantile` by column, which is a hundred times slower and warns about silence."""
@@ -60,8 +62,8 @@ class RefinedSource(Supervised):
 
     Parameters
     ----------
-    n_simulated : simulated scans per point. Each hears an access point as often as the point's
-        scans did, at a normal level with their mean and spread.
+    n_simulated : simulated scans per point, but at most 4,000 in all. Each hears an access point
+        as often as the point's scans did, at a normal level with their mean and spread.
     noise_db : added to that spread, since scans of one visit differ less than visits do.
     whisker : see `OutlierScreen`.
 
@@ -91,6 +93,7 @@ class RefinedSource(Supervised):
         """The survey, then the means, then the simulated scans; and the point of each."""
         screened, codes = self._screen(X, y)
         rng, shape = check_random_state(self.random_state), self.mean_dbm_.shape
+        n_simulated = min(self.n_simulated, MAX_SIMULATED // shape[0])
         means = np.where(self.heard_share_ >= 0.5, self.mean_dbm_, np.nan)
         simulated = [
             np.where(
@@ -98,9 +101,9 @@ class RefinedSource(Supervised):
                 rng.normal(self.mean_dbm_, np.hypot(self.spread_db_, self.noise_db)),
                 np.nan,
             ).astype(screened.dtype)
-            for _ in range(self.n_simulated)
+            for _ in range(n_simulated)
         ]
-        derived = np.tile(np.arange(len(means)), 1 + self.n_simulated)
+        derived = np.tile(np.arange(len(means)), 1 + n_simulated)
         return (
             np.vstack([screened, means, *simulated], dtype=screened.dtype),
             self.classes_[np.concatenate([codes, derived])],

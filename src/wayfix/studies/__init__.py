@@ -1,0 +1,1 @@
+"""The three papers' experiments, rerun on data that anyone can get."""
