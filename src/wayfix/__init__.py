@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from wayfix.analysis.cross_validation import cross_validate
+    from wayfix.analysis.diagnostics import inspect
     from wayfix.analysis.evaluation import evaluate
     from wayfix.analysis.periods import read_history
     from wayfix.analysis.replay import replay
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from wayfix.core.scans import Scans
     from wayfix.formats import read
     from wayfix.model.model import Model, fit, load
+    from wayfix.tracking.track import Track
 
 __all__ = [
     "Fix",
@@ -24,9 +26,11 @@ __all__ = [
     "InputError",
     "Model",
     "Scans",
+    "Track",
     "cross_validate",
     "evaluate",
     "fit",
+    "inspect",
     "load",
     "read",
     "read_history",
@@ -36,6 +40,7 @@ __all__ = [
 # Loaded on first use, so that `wayfix --help` does not wait for NumPy.
 _HOMES = {
     "analysis.cross_validation": ("cross_validate",),
+    "analysis.diagnostics": ("inspect",),
     "analysis.evaluation": ("evaluate",),
     "analysis.periods": ("read_history",),
     "analysis.replay": ("replay",),
@@ -44,6 +49,7 @@ _HOMES = {
     "core.scans": ("Scans",),
     "formats": ("read",),
     "model.model": ("Model", "fit", "load"),
+    "tracking.track": ("Track",),
 }
 
 

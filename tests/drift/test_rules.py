@@ -74,7 +74,7 @@ KNOWN_ROWS = {
     (State.GONE, Sign.ROAMING): ("in a pocket", "travelling", False),
     (State.TRAVELLING, Sign.AS_MAPPED): ("as surveyed", "back", True),
 }
-UNKNOWN_SIGNS = [Sign.ELSEWHERE, Sign.FAINT, Sign.SUCCESSOR, Sign.LOOKALIKE, Sign.ROAMING]
+UNKNOWN_SIGNS = [Sign.ELSEWHERE, Sign.OVERLOOKED, Sign.SUCCESSOR, Sign.LOOKALIKE, Sign.ROAMING]
 
 
 def test_every_row_has_a_test():

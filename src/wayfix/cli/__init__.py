@@ -9,7 +9,21 @@ import click
 from wayfix.core.errors import InputError, notes
 from wayfix.core.names import printable
 
-COMMANDS = ("demo", "fit", "locate", "adapt", "evaluate", "replay", "convert")
+COMMANDS = (
+    "demo",
+    "fit",
+    "locate",
+    "adapt",
+    "evaluate",
+    "replay",
+    "inspect",
+    "study",
+    "convert",
+    "scan",
+    "learn",
+    "where",
+    "rooms",
+)
 
 
 class _Commands(click.Group):

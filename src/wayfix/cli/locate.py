@@ -18,8 +18,10 @@ from wayfix.cli.terminal import say
     default="-",
     help="A .csv, .tsv, .xlsx, .parquet or .jsonl file.",
 )
+@click.option("--track", is_flag=True, help="Steady each fix by its device's earlier scans.")
+@click.option("--smooth", is_flag=True, help="The same, by its later scans too.")
 @options.reading_options
-def locate(model: str, scans: str, output: str, **reading: Any) -> None:
+def locate(model: str, scans: str, output: str, track: bool, smooth: bool, **reading: Any) -> None:
     """Tell where each scan was taken.
 
     Writes x, y, floor, building, room, radius and known for each scan, as CSV on standard output
@@ -33,7 +35,7 @@ def locate(model: str, scans: str, output: str, **reading: Any) -> None:
 
     table_format(output)
     options.refuse_overwriting(output, [model, scans])
-    fixes = wayfix.load(model).locate(wayfix.read(scans, **reading))
+    fixes = wayfix.load(model).locate(wayfix.read(scans, **reading), track=track, smooth=smooth)
     write_fixes(fixes, output)
     if n_unknown := len(fixes) - fixes.known.sum():
         say(f"{n_unknown:,} of {len(fixes):,} scans are unknown: they do not sound like this site.")

@@ -94,3 +94,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 report_option = click.option(
     "--report", type=OutputPath(), metavar="HTML", help="Also write an offline HTML report."
 )
+from_option = click.option(
+    "--from",
+    "sources",
+    metavar="FILE",
+    multiple=True,
+    help="Read a scanner's saved output; - is standard input. Repeatable.",
+)
+home_option = click.option(
+    "--model", metavar="MODEL", help="Use this model file, not the one in your data folder."
+)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -54,6 +54,13 @@ class Fixes:
         floor, building, room = np.empty((3, n_scans), object)
         return cls(x, y, floor, building, room, radius, np.zeros(n_scans, bool), confidence)
 
+    @classmethod
+    def of(cls, rows: Sequence[Fix]) -> Fixes:
+        fixes = cls.unknown(len(rows))
+        for name, column in zip(Fix._fields, zip(*rows, strict=True), strict=False):
+            getattr(fixes, name)[:] = column  # NumPy turns None into NaN.
+        return fixes
+
     @property
     def xy_m(self) -> Floats:
         return np.column_stack([self.x, self.y])
@@ -66,10 +73,11 @@ class Fixes:
 
     def __getitem__(self, row: int) -> Fix:
         values = [getattr(self, name).item(row) for name in Fix._fields]
-        return Fix(*[None if value != value else value for value in values])
+        return Fix._make([None if value != value else value for value in values])
 
     def __iter__(self) -> Iterator[Fix]:
-        return map(self.__getitem__, range(len(self)))
+        columns = (getattr(self, name) for name in Fix._fields)
+        return map(Fix, *(np.where(c == c, c, np.array(None)).tolist() for c in columns))
 
     def to_polars(self) -> pl.DataFrame:
         """The fix table, with nulls for empty cells."""

@@ -215,10 +215,10 @@ class Scans:
 
     def as_dict(self, row: int) -> dict[str, float]:
         """One scan as `{access point: dBm}`."""
-        scan = self[row]
-        return {
-            self.ap_ids[ap]: float(r) for ap, r in zip(scan.ap_index, scan.rss_dbm, strict=True)
-        }
+        row = range(len(self))[row]
+        own = slice(self.offsets[row], self.offsets[row + 1])
+        names = map(self.ap_ids.__getitem__, self.ap_index[own].tolist())
+        return dict(zip(names, self.rss_dbm[own].tolist(), strict=True))
 
     def readings_of(self, rows: Ints) -> Readings:
         """The readings of some scans, without their labels."""

@@ -52,6 +52,13 @@ class Changes:
     def __str__(self) -> str:
         return "\n".join(map(printable, self._lines()))
 
+    @property
+    def summary(self) -> str:
+        """The counts on one line, such as "2 gone, 3 new"."""
+        return ", ".join(
+            f"{len(items)} {name}" for name in HEADINGS if (items := getattr(self, name))
+        )
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"resurvey": [area._asdict() for area in self.resurvey]}
 

@@ -34,7 +34,7 @@ class Sign(Enum):
     AS_SURVEYED = auto()  # It had moved, and has its first pattern again.
     OFF_LEVEL = auto()  # The mapped pattern, stronger or weaker throughout.
     ELSEWHERE = auto()  # A steady pattern that the map does not have.
-    FAINT = auto()  # Too weak or rare to call new, but a labelled scan heard it.
+    OVERLOOKED = auto()  # Labelled scans heard it, but faintly or only beyond the old survey.
     SUCCESSOR = auto()  # An unknown one with the very pattern of a silent one.
     LOOKALIKE = auto()  # An unknown one with much the pattern of a surveyed one.
     ROAMING = auto()  # No steady pattern: it follows a person.
@@ -62,7 +62,7 @@ class Agreement:
 
     @classmethod
     def of(cls, traffic: Traffic, overlay: Overlay) -> Agreement:
-        n_aps, weight = overlay.share.shape[1], overlay.weight[:, None]
+        n_aps, weight = overlay.share.shape[1], (overlay.weight * overlay.is_mapped)[:, None]
         heard = traffic.heard[:, :n_aps]
         margin_db = overlay.level_dbm - traffic.floor_dbm[:, None]
         due = (
@@ -210,6 +210,6 @@ def unmapped_finding(traffic: Traffic, overlay: Overlay, places: Places, ap: int
     steady = heard[near] @ overlay.weight[near] >= max(
         0.3 * overlay.weight[near].sum(), ENOUGH_HEARD / 2
     )
-    if steady and top_dbm >= NEW_LEVEL_DBM:
+    if steady and top_dbm >= NEW_LEVEL_DBM and overlay.is_mapped[heard > 0].any():
         return Finding(Sign.ELSEWHERE, evidence)
-    return Finding(Sign.FAINT if is_surveyed else Sign.NOTHING, evidence)
+    return Finding(Sign.OVERLOOKED if is_surveyed else Sign.NOTHING, evidence)

@@ -105,6 +105,10 @@ class Knowledge:
         templates = {name: template for name, template in self.templates.items() if name != ap}
         return replace(self, knows=self.knows & ~self._is(ap), templates=templates)
 
+    def there_all_along(self, ap: str) -> Knowledge:
+        """The scans that did not hear this access point were out of its range."""
+        return replace(self, knows=self.knows | self._is(ap))
+
     def reinstated(self, ap: str) -> Knowledge:
         """Only the first survey says where this access point is heard."""
         first = np.arange(len(self.knows))[:, None] == 0
@@ -157,8 +161,16 @@ class Knowledge:
             epoch.astype(np.int32),
             self.knows[epochs][:, kept],
             self.state[kept],
-            {ap: t for ap, t in self.templates.items() if ap in scans.ap_ids},
+            {ap: t for ap, t in self.templates.items() if {ap, t[0]} <= set(scans.ap_ids)},
         )
+
+    def with_rooms(self, names: Mapping[str, str | None]) -> Knowledge:
+        """Rename rooms, and drop the scans of those whose new name is None."""
+        rooms = [names.get(room, room) for room in self.scans.room]
+        kept = [
+            new is not None or old is None for old, new in zip(self.scans.room, rooms, strict=True)
+        ]
+        return replace(self, scans=self.scans.with_labels(room=rooms)).select(np.array(kept))
 
     def as_surveyed(self) -> Knowledge:
         """Without anything that was learned from estimated places."""

@@ -40,7 +40,7 @@ RULES = {
     (State.GONE, Sign.ROAMING): Action.SHUN,
     (State.TRAVELLING, Sign.AS_MAPPED): Action.RESTORE,
     (State.UNKNOWN, Sign.ELSEWHERE): Action.LEARN,
-    (State.UNKNOWN, Sign.FAINT): Action.LEARN_QUIETLY,
+    (State.UNKNOWN, Sign.OVERLOOKED): Action.LEARN_QUIETLY,
     (State.UNKNOWN, Sign.SUCCESSOR): Action.RENAME,
     (State.UNKNOWN, Sign.LOOKALIKE): Action.INHERIT,
     (State.UNKNOWN, Sign.ROAMING): Action.SHUN,
@@ -53,7 +53,9 @@ def act(knowledge: Knowledge, action: Action, ap: str, finding: Finding) -> Know
             return knowledge.with_state(ap, State.GONE)
         case Action.SHUN:
             return knowledge.with_state(ap, State.TRAVELLING)
-        case Action.RESTORE | Action.LEARN | Action.LEARN_QUIETLY:
+        case Action.LEARN_QUIETLY:
+            return knowledge.with_state(ap, State.ACTIVE).there_all_along(ap)
+        case Action.RESTORE | Action.LEARN:
             return knowledge.with_state(ap, State.ACTIVE)
         case Action.REINSTATE:
             return knowledge.with_state(ap, State.ACTIVE).reinstated(ap)

@@ -16,6 +16,7 @@ from wayfix.drift.stays import pooled
 
 MAX_CELL_WEIGHT = 4.0  # However long one device stays at one place, it counts as this many scans.
 MAX_OFFSET_DB = 15.0  # No phone reads that far off: such a scan is from outside the walls.
+MAPPED_SUPPORT = 0.2
 LEAST_RECALL = 0.35  # Of what should be heard there, a scan from inside hears at least this.
 
 
@@ -64,6 +65,7 @@ class Overlay:
     place: Ints
     cell: Ints  # Numbers the pairs of device and place: each is one witness.
     weight: Floats  # 0 for a stay that does not seem to be here at all.
+    is_mapped: Bools  # False for a labelled stay beyond the old survey.
     offset_db: Floats  # How much stronger than the map its phone reads.
     share: Floats  # The chance of hearing it, if the stay is at any of its likely places.
     level_dbm: Floats  # Offset included.
@@ -104,6 +106,7 @@ class Overlay:
             place,
             cell,
             weight.astype(np.float32),
+            signals.support[place] >= MAPPED_SUPPORT,
             offset_db,
             share,
             expected_dbm,

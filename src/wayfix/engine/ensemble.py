@@ -20,6 +20,7 @@ from wayfix.engine.recipes import TIGHT, WIDE
 
 RECIPES = (TIGHT, WIDE)
 USUAL_WEIGHTS = (0.36, 0.36, 0.28)  # The tight network, the wide one, the likelihood.
+ROOMS_ONLY_WEIGHTS = (0.15, 0.15, 0.7)  # With no neighbours to blend, the networks gain less.
 HURRIED_EFFORT = 0.35  # Of the steps, in a rehearsal or when a rough result will do.
 REFIT_EFFORT = 0.75  # When starting from trained networks.
 
@@ -49,7 +50,9 @@ class Ensemble:
             return train(start, training, recipe, rng, share(progress, 1 / len(RECIPES)))
 
         tight, wide = run_all(fit_network, range(len(RECIPES)))
-        fitted = replace(self, members=(tight, wide, Likelihood(SignalMap.of(training))))
+        usual = USUAL_WEIGHTS if training.places.measured.any() else ROOMS_ONLY_WEIGHTS
+        members = tight, wide, Likelihood(SignalMap.of(training))
+        fitted = Ensemble(members, self.weights if self.members else usual)
         return (
             fitted._weighted_for(training.held_out, training.occupied)
             if training.held_out

@@ -11,7 +11,7 @@ from wayfix.core.arrays import Ints
 from wayfix.core.errors import InputError
 from wayfix.core.names import ap_key, as_mac
 from wayfix.core.scans import LABELS
-from wayfix.formats import limits
+from wayfix.formats import find3, limits
 from wayfix.formats.cells import WORD, as_number
 from wayfix.formats.messages import quoted
 
@@ -43,7 +43,7 @@ _NO_NAME = re.compile(r"|unnamed: \d+|__index_level_\d+__", re.IGNORECASE)
 _OTHER_QUANTITY = re.compile(
     r"(acc|accel|gyro?|mag|magn|magnetic|pos|position|coord)[xyz]|z|alt|altitude|elevation|height"
     r"|depth|heading|bearing|azimuth|orientation|yaw|pitch|roll|temp|temperature|noise|offset"
-    r"|txpower|notes?|comments?|ssid"
+    r"|txpower|notes?|comments?|ssid|bluetooth.*"
 )
 _OTHER_UNIT = re.compile(r"[(\[](m|cm|mm|ft|deg|°|°C|°F|[uµμ]T|m/s.*)[)\]]$")
 
@@ -136,7 +136,7 @@ def looks_like_scans(rows: Sequence[Sequence[str]]) -> bool:
 def parse_header(source: str, cells: Sequence[str], aps: Collection[int] = ()) -> Header:
     """Sort the columns by their names. Those in `aps` are access points whatever their name."""
     limits.check(source, len(cells), limits.MAX_COLUMNS, "columns")
-    names = [_DBM.sub("", cell.strip()).strip() for cell in cells]
+    names = find3.as_header([_DBM.sub("", cell.strip()).strip() for cell in cells])
     kinds = np.array(
         [Kind.ACCESS_POINT if i in aps else kind_of(name) for i, name in enumerate(names)], int
     )

@@ -15,6 +15,7 @@ from wayfix.formats.labels import unify_spellings
 from wayfix.formats.levels import Scale
 from wayfix.formats.tables import table_scans
 
+IN_DBM = Scale()
 Source = str | os.PathLike[str]
 
 
@@ -69,7 +70,7 @@ def split_part(source: Source, part: str | None = None) -> tuple[str, str | None
 
 def _read_one(path: str, part: str | None, scale: Scale) -> Scans:
     if path == STANDARD_STREAM:
-        return _read_table("standard input", read_bytes(None), part, scale)
+        return read_table("standard input", read_bytes(None), part, scale)
     if dataset := open_dataset(path):
         return dataset.read(part)
     if Path(path).is_dir() or path.lower().endswith(".zip"):
@@ -77,10 +78,10 @@ def _read_one(path: str, part: str | None, scale: Scale) -> Scans:
             f"{path} holds none of the known data sets ({', '.join(NAMES)}). "
             "Name the scan tables themselves, unpacked."
         )
-    return _read_table(path, read_bytes(Path(path)), part, scale)
+    return read_table(path, read_bytes(Path(path)), part, scale)
 
 
-def _read_table(source: str, data: bytes, part: str | None, scale: Scale) -> Scans:
+def read_table(source: str, data: bytes, part: str | None = None, scale: Scale = IN_DBM) -> Scans:
     # Readers are imported when needed: a command that locates one scan must start quickly.
     if data.startswith(b"PK\x03\x04"):
         from wayfix.formats.workbook import workbook_tables
@@ -92,6 +93,10 @@ def _read_table(source: str, data: bytes, part: str | None, scale: Scale) -> Sca
         from wayfix.formats.frames import parquet_table
 
         return table_scans(parquet_table(source, data), scale)
+    if b"\tTYPE_WIFI\t" in data:
+        from wayfix.formats.datasets.walks import parse_walk
+
+        return parse_walk(source, data)
     with open_text(source, data) as text:
         is_json = re.match(r"\s*(\[\s*)?\{|\s*\[\s*[\[\]]", text.read(4096))
         text.seek(0)

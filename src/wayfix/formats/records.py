@@ -9,7 +9,7 @@ import numpy as np
 
 from wayfix.core.errors import InputError
 from wayfix.core.names import ap_key
-from wayfix.formats import limits
+from wayfix.formats import find3, limits
 from wayfix.formats.blocks import BLOCK_CELLS, Block, Coder, Table
 from wayfix.formats.cells import as_text
 from wayfix.formats.header import Kind, is_wifi, kind_of, parse_header
@@ -45,7 +45,10 @@ class _Columns:
 def records_table(source: str, records: Numbered, row_word: str) -> Table:
     """A sparse table of wide rows, long rows, or rows with their readings under "wifi"."""
     columns = _Columns()
-    rows = ((line, _cells(f"{source}, {row_word} {line}", r, columns)) for line, r in records)
+    rows = (
+        (line, _cells(f"{source}, {row_word} {line}", find3.as_scan(r), columns))
+        for line, r in records
+    )
     blocks = list(iter(lambda: _next_block(rows), None))
     header = parse_header(source, columns.names, columns.aps)
     return Table(source, header, blocks, row_word, has_wifi=columns.has_wifi)

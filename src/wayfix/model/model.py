@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
-import numpy as np
-
 from wayfix.core.errors import InputError
 from wayfix.core.fixes import Fix, Fixes
 from wayfix.core.names import ap_id, ap_key
 from wayfix.core.parallel import one_thread_per_product
 from wayfix.core.progress import Progress, silent
-from wayfix.core.readings import Readings, checked_levels
+from wayfix.core.readings import checked_levels
 from wayfix.core.scans import Scans
 from wayfix.drift.changes import Changes
 from wayfix.drift.knowledge import Knowledge
 from wayfix.model import file
 from wayfix.model.catalogue import DEFAULT_METHOD, blank_locator, method_name
-from wayfix.model.fitting import Plan, fit_parts, usable_survey
+from wayfix.model.fitting import Plan, fit_part, fit_parts, usable_survey
 from wayfix.model.gate import Gate
 from wayfix.model.packing import (
     pack,
@@ -33,6 +32,8 @@ from wayfix.model.packing import (
 )
 from wayfix.model.part import Part
 from wayfix.model.site import Site
+from wayfix.tracking.batch import tracked
+from wayfix.tracking.track import POOLED_SHARPNESS, Track
 
 
 class Model:
@@ -80,18 +81,29 @@ class Model:
         """The labelled scans, without devices or times, and corrected for renames and shifts."""
         return Scans.concat([self._knowledge(index).survey for index in range(self._site.n_parts)])
 
-    def locate(self, scans: Scans) -> Fixes:
-        """One fix per scan, in their order. Labels on the scans are not looked at."""
+    def locate(self, scans: Scans, *, track: bool = False, smooth: bool = False) -> Fixes:
+        """One fix per scan, in their order. Positions and rooms on the scans are not looked at.
+
+        With `track`, each fix also draws on its device's earlier scans; with `smooth`, on its
+        later ones too.
+        """
+        if track or smooth:
+            return tracked(self._site.locate, _checked(scans), smooth=smooth)
         return self._site.locate(_checked(scans))
 
     def locate_one(self, wifi: Mapping[str, float]) -> Fix:
         """The fix for one scan, given as `{access point: dBm}`."""
-        levels = checked_levels(wifi)
-        columns = self._site.gate.columns(levels)
-        rss_dbm = np.array(list(levels.values()), np.float32)
-        return self._site.locate_one(
-            Readings((1, 0), np.zeros(len(levels), np.intp), columns, rss_dbm)
-        )[0]
+        return self._site.locate_one(checked_levels(wifi))
+
+    def track(self, state: Track | None, wifi: Mapping[str, float], time_s: float) -> Track:
+        """A device's state after one more scan; its `fix` is the answer. Start from None."""
+        if not math.isfinite(time_s):
+            raise InputError(f"{time_s} is not a time in seconds.")
+        levels = {ap: float(level_dbm) for ap, level_dbm in checked_levels(wifi).items()}
+        state = (state or Track()).step(levels, self._site.locate_one(levels), float(time_s))
+        if state.seems_still:
+            return state.steadied(self._site.locate_one(state.pool.levels, POOLED_SHARPNESS))
+        return state
 
     def adapt(
         self,
@@ -117,6 +129,20 @@ class Model:
         with one_thread_per_product():
             updates, changes = update_site(self._site, self._knowledge, scans, plan, progress)
         return _assemble(self.method, plan, [(u.part, u.knowledge) for u in updates], changes)
+
+    def with_rooms(self, names: Mapping[str, str | None]) -> Model:
+        """A new model with these rooms renamed or, for None, forgotten with all their scans."""
+        fitted = []
+        with one_thread_per_product():
+            for index in range(self._site.n_parts):
+                part, knowledge = self._site.part(index), self._knowledge(index)
+                if not names.keys() & set(part.places.room):
+                    fitted.append((part, knowledge))
+                elif (knowledge := knowledge.with_rooms(names)).surveyed.any():
+                    fitted.append((fit_part(knowledge, self._plan, silent), knowledge))
+        if not fitted:
+            raise InputError("That would forget the whole survey.")
+        return _assemble(self.method, self._plan, fitted, Changes())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. A crash leaves what was at `path` as it was."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 
 import numpy as np
 
 from wayfix.core.arrays import Ints, blocks
-from wayfix.core.fixes import Fixes
+from wayfix.core.fixes import Fix, Fixes
 from wayfix.core.parallel import run_all
 from wayfix.core.readings import Readings
 from wayfix.core.scans import Scans
@@ -39,7 +39,8 @@ class Site:
             parts[rows] = self.gate.route(readings._replace(ap=columns[readings.ap]))
         return parts
 
-    def locate(self, scans: Scans) -> Fixes:
+    def locate(self, scans: Scans, sharpness: float = 1) -> Fixes:
+        """Probabilities are raised to the power `sharpness` before they are decoded."""
         fixes, columns = Fixes.unknown(len(scans)), self.gate.columns(scans.ap_ids)
         parts = self.route(scans)
         jobs = []
@@ -50,24 +51,30 @@ class Site:
 
         def work(job: tuple[int, Ints]) -> None:
             readings = scans.readings_of(job[1])
-            self._fill(fixes, *job, readings._replace(ap=columns[readings.ap]))
+            self._fill(fixes, *job, readings._replace(ap=columns[readings.ap]), sharpness)
 
         run_all(work, jobs)
         return fixes
 
-    def locate_one(self, readings: Readings) -> Fixes:
-        """Like `locate` for one scan on the gate's columns, without the cost of batching."""
+    def locate_one(self, levels: Mapping[str, float], sharpness: float = 1) -> Fix:
+        """Like `locate`, without the cost of batching."""
+        rss_dbm = np.array(list(levels.values()), np.float32)
+        readings = Readings(
+            (1, 0), np.zeros(len(levels), np.intp), self.gate.columns(levels), rss_dbm
+        )
         fixes, index = Fixes.unknown(1), self.gate.route(readings).item()
         if index != UNKNOWN:
-            self._fill(fixes, index, slice(None), readings)
-        return fixes
+            self._fill(fixes, index, slice(None), readings, sharpness)
+        return fixes[0]
 
-    def _fill(self, fixes: Fixes, index: int, rows: Ints | slice, readings: Readings) -> None:
+    def _fill(
+        self, fixes: Fixes, index: int, rows: Ints | slice, readings: Readings, sharpness: float
+    ) -> None:
         part, columns = self.part(index), self._part_columns(index)[readings.ap]
         ours = Readings(
             (readings.shape[0], len(part.ap_ids)), readings.scan, columns, readings.rss_dbm
         )
-        xy_m, spread_m, place, confidence = part.locate(ours.keep(columns >= 0))
+        xy_m, spread_m, place, confidence = part.locate(ours.keep(columns >= 0), sharpness)
         fixes.x[rows], fixes.y[rows] = xy_m.T
         fixes.floor[rows] = part.places.floor[place]
         fixes.building[rows] = part.places.building[place]

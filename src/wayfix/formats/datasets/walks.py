@@ -1,6 +1,7 @@
 """Traces of the Indoor Location Competition 2.0: one walk per file, in no order of time."""
 
 import re
+from pathlib import PurePath
 
 import numpy as np
 
@@ -17,9 +18,13 @@ MAX_READING_AGE_S = 5.0
 
 
 def read_walk(file: File) -> Scans:
+    return parse_walk(str(file), read_bytes(file))
+
+
+def parse_walk(source: str, data: bytes) -> Scans:
     """The scans of one walk, in time order. Those outside its waypoints have no position."""
-    text = read_bytes(file).decode(errors="replace")  # Network names may be any bytes.
-    waypoints, readings, bssids = _parse(file, text)
+    text = data.decode(errors="replace")  # Network names may be any bytes.
+    waypoints, readings, bssids = _parse(source, text)
     time_ms, level_dbm, seen_ms = readings.T
     scan_ms, rows = np.unique(time_ms, return_inverse=True)
     keep = (time_ms - seen_ms <= MAX_READING_AGE_S * 1000) & (level_dbm < 0)
@@ -40,11 +45,11 @@ def read_walk(file: File) -> Scans:
         xy_m=xy_m,
         time_s=scan_ms / 1000,
         floor=floor and floor[1],
-        device=file.stem,
+        device=PurePath(source).stem,
     )
 
 
-def _parse(file: File, text: str) -> tuple[Floats, Floats, list[str]]:
+def _parse(source: str, text: str) -> tuple[Floats, Floats, list[str]]:
     """Waypoints as (ms, x, y), readings as (ms, dBm, ms last seen), and the readings' BSSIDs."""
     waypoints, readings, bssids = [], [], []
     for number, line in enumerate(text.split("\n"), 1):
@@ -58,8 +63,8 @@ def _parse(file: File, text: str) -> tuple[Floats, Floats, list[str]]:
                 bssids.append(bssid)
         except (IndexError, ValueError) as error:
             raise InputError(
-                f"{file}, line {number}: cannot read {quoted(line)}. Correct or remove the line."
+                f"{source}, line {number}: cannot read {quoted(line)}. Correct or remove the line."
             ) from error
     if not waypoints and not readings:
-        raise InputError(f"{file} is named like a walk, but has no waypoint or Wi-Fi line.")
+        raise InputError(f"{source} is named like a walk, but has no waypoint or Wi-Fi line.")
     return np.reshape(waypoints, (-1, 3)), np.reshape(readings, (-1, 3)), bssids

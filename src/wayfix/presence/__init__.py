@@ -1,0 +1,1 @@
+"""Room presence on this computer."""

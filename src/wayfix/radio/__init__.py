@@ -1,0 +1,1 @@
+"""Scanning with this computer's radio, and reading what scanners print."""

@@ -1,0 +1,1 @@
+"""Filters over time: from one device's single fixes to a steady track."""

@@ -1,0 +1,102 @@
+"""One device's filter: a state and a scan in, a new state out."""
+
+from __future__ import annotations
+
+import json
+from math import exp
+from typing import NamedTuple
+
+from wayfix.core.fixes import Fix
+from wayfix.tracking.motion import Guess, Motion
+from wayfix.tracking.pool import EMPTY, Pool
+
+FORGET_S = 300.0  # After this long without a fix, the past says nothing.
+ENOUGH_DOUBT = 1.4  # Two sure scans in a row change a room or a floor, or three unsure ones.
+LEAST_DOUBT = 0.5
+POOL_S = 60.0  # How long a still device's readings count.
+POOLED_SHARPNESS = 1.7  # Pooled scans are less noisy than the ones that the locator expects.
+LEAST_STILL_CHANCE = 0.25  # Below this, locating the pool is not worth its time.
+
+
+class Track(NamedTuple):
+    """A device's state; start from `Track()`. It refers to no model, so it outlives an update.
+
+    `fix` is the answer to the last scan given, and `held` the latest answer that was known.
+    """
+
+    fix: Fix = Fix()
+    held: Fix = Fix()
+    time_s: float = 0.0
+    levels: dict[str, float] | None = None
+    motion: Motion | None = None
+    pool: Pool = EMPTY
+    floor_doubt: float = 0.0
+    room_doubt: float = 0.0
+
+    def step(self, levels: dict[str, float], seen: Fix, time_s: float) -> Track:
+        """Take in a scan and its own fix. One that is unknown, late or a repeat changes nothing."""
+        gap_s = time_s - self.time_s
+        if not seen.known:
+            return self._replace(fix=seen)
+        if self.held.known and (gap_s < 0 or levels == self.levels) and abs(gap_s) <= FORGET_S:
+            return self._replace(fix=self.held)
+
+        held, doubt = self.held, max(seen.confidence or 0, LEAST_DOUBT)
+        same_floor = (seen.building, seen.floor) == (held.building, held.floor)
+        floor_doubt = 0 if same_floor else self.floor_doubt + doubt
+        room_doubt = 0 if seen.room == held.room or not same_floor else self.room_doubt + doubt
+        if not held.known or abs(gap_s) > FORGET_S or floor_doubt >= ENOUGH_DOUBT:
+            return Track(seen, seen, time_s, levels, _started(seen), EMPTY.joined(levels, 0))
+        if room_doubt >= ENOUGH_DOUBT or (same_floor and seen.room == held.room):
+            held, room_doubt = held._replace(room=seen.room, confidence=seen.confidence), 0
+
+        motion, pool = self.motion and self.motion.after(gap_s), self.pool
+        if seen.building == held.building and (own := _started(seen)) and seen.radius:
+            kept = (
+                (1 - self.motion.just_stopped(gap_s)) * exp(-gap_s / POOL_S) if self.motion else 0
+            )
+            pool = pool.joined(levels, kept)
+            motion = motion.corrected(own.still.at_m, seen.radius) if motion else own
+            # Most of the error stays from scan to scan, so the radius does not shrink.
+            radius_m, at_m = (seen.radius + (held.radius or seen.radius)) / 2, motion.best.at_m
+            held = held._replace(x=at_m.real, y=at_m.imag, radius=radius_m)
+        elif same_floor and seen.room == held.room:  # A room without coordinates.
+            held, motion = seen, None
+        return Track(held, held, time_s, levels, motion, pool, floor_doubt, room_doubt)
+
+    @property
+    def seems_still(self) -> bool:
+        """Whether `steadied` has anything to add."""
+        is_likely = self.motion is not None and 1 - self.motion.walking_chance > LEAST_STILL_CHANCE
+        return is_likely and self.fix.known and self.pool.weight > 1
+
+    def steadied(self, pooled: Fix) -> Track:
+        """Let the fix of `pool.levels` stand for the case that the device is still."""
+        if not (
+            self.motion and (own := _started(pooled)) and pooled.building == self.held.building
+        ):
+            return self
+        shift_m = own.still.at_m - self.motion.still.at_m
+        at_m = self.motion.best.at_m + (1 - self.motion.walking_chance) * shift_m
+        held = self.held._replace(x=at_m.real, y=at_m.imag)
+        return self._replace(fix=held, held=held)
+
+    def to_json(self) -> str:
+        return json.dumps(self, default=lambda number: [number.real, number.imag])
+
+    @classmethod
+    def from_json(cls, text: str) -> Track:
+        fix, held, time_s, levels, motion, (weight, sums), *doubts = json.loads(text)
+        if motion:
+            still, walking = (
+                Guess(complex(*at), complex(*velocity), *rest) for at, velocity, *rest in motion[:2]
+            )
+            motion = Motion(still, walking, motion[2])
+        pool = Pool(weight, {ap: (count, sum_dbm) for ap, (count, sum_dbm) in sums.items()})
+        return cls(Fix(*fix), Fix(*held), time_s, levels, motion, pool, *doubts)
+
+
+def _started(seen: Fix) -> Motion | None:
+    if seen.x is None or seen.y is None or seen.radius is None:
+        return None
+    return Motion.first(complex(seen.x, seen.y), seen.radius)

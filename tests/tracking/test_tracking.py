@@ -1,0 +1,119 @@
+"""Tracking, on made-up fixes and on a simulated office."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wayfix import Fix, Scans
+from wayfix.simulate import people
+from wayfix.tracking.motion import Guess
+from wayfix.tracking.track import Track
+
+
+def follow(fixes, interval_s=3):
+    track = Track()
+    return [
+        (track := track.step({"ap": -n}, fix, n * interval_s)).fix for n, fix in enumerate(fixes)
+    ]
+
+
+def in_room(room, confidence=0.99, floor=None):
+    return Fix(room=room, floor=floor, known=True, confidence=confidence)
+
+
+def error_m(fixes, scans):
+    return np.linalg.norm(fixes.xy_m - scans.xy_m, axis=1).mean()
+
+
+@pytest.fixture(scope="module")
+def walk(office):
+    """At about 1 m/s, with uneven gaps."""
+    time_s = np.random.default_rng(0).uniform(1, 3, 400).cumsum()
+    xy_m = np.column_stack([15 + 13 * np.sin(time_s / 11), 8.5 + 7 * np.sin(time_s / 17)])
+    return people.stays(office, xy_m, *np.zeros((2, 400), int), 1, seed=1).with_labels(
+        time_s=time_s
+    )
+
+
+def test_no_flipping_then_one_prompt_change():
+    unsure = [in_room(room, 0.55) for room in ["kitchen", "hall"] * 10]
+    rooms = [fix.room for fix in follow(unsure + [in_room("attic")] * 3)]
+    assert rooms[:20] == ["kitchen"] * 20
+    assert rooms[21:] == ["attic"] * 2
+
+
+def test_one_scan_changes_neither_room_nor_floor():
+    here, next_door, upstairs = (
+        in_room("a", floor="1"),
+        in_room("b", floor="1"),
+        in_room("c", floor="2"),
+    )
+    found = follow([here, next_door, upstairs, here, upstairs, upstairs])
+    assert [(fix.floor, fix.room) for fix in found] == [("1", "a")] * 5 + [("2", "c")]
+
+
+def test_after_a_long_gap_one_scan_is_enough():
+    assert follow([in_room("a"), in_room("b")], interval_s=3600)[-1].room == "b"
+
+
+def test_late_repeated_and_unknown_scans_change_nothing(office_model, walk):
+    state = office_model.track(office_model.track(None, walk.as_dict(0), 100), walk.as_dict(1), 102)
+    assert office_model.track(state, walk.as_dict(1), 104) == state
+    assert office_model.track(state, walk.as_dict(50), 101) == state
+    assert office_model.track(state, {}, 103) == state._replace(fix=Fix())
+
+
+def test_a_stored_state_gives_the_same_track_as_a_table(office_model, walk):
+    stored = Track().to_json()
+    for row, expected in enumerate(office_model.locate(walk[:40], track=True)):
+        state = office_model.track(Track.from_json(stored), walk.as_dict(row), walk.time_s[row])
+        stored = state.to_json()
+        assert state.fix == pytest.approx(expected, abs=1e-2)
+
+
+def test_a_walker_is_followed_and_smoothing_does_better(office_model, walk):
+    single, track, smooth = (
+        error_m(office_model.locate(walk, **how), walk)
+        for how in ({}, {"track": True}, {"smooth": True})
+    )
+    assert smooth < 0.92 * single
+    assert track < 1.02 * single
+
+
+def test_a_still_device_is_held_still(office_model, office):
+    scans = people.traffic(office, n_stays=30, scans_per_stay=20)
+    single, track = (office_model.locate(scans, track=track) for track in (False, True))
+    steps_m = [
+        abs(np.diff(fixes.xy_m.reshape(30, 20, 2)[:, 5:], axis=1)).mean()
+        for fixes in (single, track)
+    ]
+    assert steps_m[1] < steps_m[0] / 3
+    assert error_m(track, scans) < error_m(single, scans)
+
+
+def test_tracking_is_causal_and_keeps_devices_apart(office_model, walk):
+    alone = office_model.locate(walk[:30], track=True)
+    other = walk[200:260].with_labels(device="other", time_s=walk.time_s[:60])
+    order = np.random.default_rng(0).permutation(120)
+    mixed = office_model.locate(Scans.concat([walk[:60], other])[order], track=True)
+    assert mixed.xy_m[np.argsort(order)][:30] == pytest.approx(alone.xy_m, abs=1e-2)
+
+
+@given(st.floats(0, 100), st.floats(0, 100))
+def test_two_gaps_predict_the_same_as_their_sum(first_s, second_s):
+    guess = Guess(1 + 2j, 0.5 - 1j, 4, 0.3, 0.6)
+    assert guess.walked(first_s).walked(second_s) == pytest.approx(
+        guess.walked(first_s + second_s), abs=1e-8
+    )
+
+
+@given(
+    st.lists(st.tuples(st.floats(-1e4, 1e4), st.floats(0.01, 100), st.floats(-5, 400)), max_size=30)
+)
+def test_any_sequence_gives_finite_fixes(steps):
+    track, time_s = Track(), 0
+    for x_m, radius_m, gap_s in steps:
+        time_s += gap_s
+        track = track.step({"ap": x_m}, Fix(x_m, 0.0, radius=radius_m, known=True), time_s)
+        assert np.isfinite([track.fix.x, track.fix.y, track.fix.radius]).all()
