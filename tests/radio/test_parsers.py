@@ -113,7 +113,7 @@ def test_the_nmcli_scale_is_inverted_exactly():
         (f"Cell 01 - Address: {A}\n Quality:40/100  Signal level:48/100\n", -76),
         (f"{A}\t2437\t208\t\t\n", -48),
         (
-            f"IN-USE  BSSID              SSID  MODE\n*       {A}  My  net  Infra  6     130 Mbit/s  70  WPA2\n",
+            f"IN-USE  BSSID  SSID\n*       {A}  My  net  Infra  6  130 Mbit/s  70  WPA2\n",
             -58,
         ),
         (
@@ -137,12 +137,12 @@ def test_other_layouts_and_scales(output, dbm):
     ],
 )
 def test_netsh_in_any_language(signal, percent, encoding):
-    text = f"SSID 1 : empty\r\n\r\nSSID 2 :\r\n  BSSID 1 : {A}\r\n    {signal} {percent}\r\n    Load: 33 (12 %)\r\n"
+    text = f"SSID 1 : a\r\nSSID 2 :\r\n BSSID 1 : {A}\r\n {signal} {percent}\r\n Use: 3 (1 %)\r\n"
     assert levels(parse(text.encode(encoding))) == {A: -65}
 
 
 def test_ages_are_kept_and_stale_readings_can_be_dropped():
-    record = "BSS {}(on wlan0)\n\tlast seen: 812.3s [boottime]\n\tsignal: -60.00 dBm\n\tlast seen: {} ms ago\n"
+    record = "BSS {}\n\tlast seen: 8.3s [boottime]\n\tsignal: -60.00 dBm\n\tlast seen: {} ms ago\n"
     from_iw = parse((record.format(A, 1500) + record.format(B, 28_000)).encode())
     entries = [
         {"bssid": A, "rssi": -60, "timestamp": 90_000_000},

@@ -4,7 +4,9 @@ import click
 
 import wayfix
 from wayfix.cli import options
-from wayfix.cli.terminal import say
+from wayfix.cli.terminal import progress_bar, say
+
+MANY_SCANS = 20_000  # Fewer take less time than drawing a progress bar.
 
 
 @click.command()
@@ -35,7 +37,9 @@ def locate(model: str, scans: str, output: str, track: bool, smooth: bool, **rea
 
     table_format(output)
     options.refuse_overwriting(output, [model, scans])
-    fixes = wayfix.load(model).locate(wayfix.read(scans, **reading), track=track, smooth=smooth)
+    fitted, batch = wayfix.load(model), wayfix.read(scans, **reading)
+    with progress_bar("Locating", is_long=len(batch) > MANY_SCANS) as progress:
+        fixes = fitted.locate(batch, track=track, smooth=smooth, progress=progress)
     write_fixes(fixes, output)
     if n_unknown := len(fixes) - fixes.known.sum():
         say(f"{n_unknown:,} of {len(fixes):,} scans are unknown: they do not sound like this site.")

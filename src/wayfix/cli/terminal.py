@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
-    if not sys.stderr.isatty():
+def progress_bar(label: str, *, is_long: bool = True) -> Iterator[Progress]:
+    if not (is_long and sys.stderr.isatty()):
         yield silent
         return
     import rich.console

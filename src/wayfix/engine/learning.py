@@ -31,7 +31,7 @@ def untrained(recipe: Recipe, n_aps: int, n_places: int, rng: np.random.Generato
     for n_in, n_out in pairwise([n_aps, recipe.width, recipe.width, n_places]):
         layers.append(rng.standard_normal((n_in + 1, n_out), np.float32) * (2 / n_in) ** 0.5)
         layers[-1][-1] = 0
-    return Network(layers, recipe.input_power, recipe.unit_input)
+    return Network(layers, recipe.input_power)
 
 
 def train(

@@ -20,15 +20,11 @@ class Network:
 
     layers: list[Floats]
     input_power: float
-    unit_input: bool
 
     def inputs(self, readings: Readings) -> Floats:
         """The input that each reading gives."""
         heights: Floats = np.maximum(readings.rss_dbm - SILENT_DBM, 0) / INPUT_SPAN_DB
         heights **= self.input_power
-        if self.unit_input:
-            squares = np.bincount(readings.scan, heights * heights)
-            heights *= (2 / np.sqrt(squares + 0.05))[readings.scan]
         return heights
 
     def activations(self, products: Floats) -> list[Floats]:

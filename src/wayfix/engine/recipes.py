@@ -13,10 +13,8 @@ class Recipe:
     gain_sd: float  # stretches the scale,
     dropped_share: float  # misses readings,
     deaf_share: float  # and in this share of scans hears nothing below some limit.
-    bump_spacings: float  # Width of the target around the true position, in place spacings,
-    least_bump_m: float  # but no less than this.
+    bump_spacings: float  # Width of the target around the true position, in place spacings.
     input_power: float
-    unit_input: bool  # Whether only the shape of a scan counts, and not its overall strength.
     width: int
     steps: int
     learning_rate: float
@@ -25,36 +23,32 @@ class Recipe:
 
 # Trusts the survey's detail: best where it is dense.
 TIGHT = Recipe(
-    neighbours=12,
-    union_share=0.15,
+    neighbours=8,
+    union_share=0,
     offset_sd_db=3,
     gain_sd=0.05,
-    dropped_share=0.2,
+    dropped_share=0.15,
     deaf_share=0.1,
     bump_spacings=0.4,
-    least_bump_m=0,
     input_power=1.5,
-    unit_input=False,
-    width=192,
+    width=224,
     steps=2200,
-    learning_rate=0.012,
-    weight_decay=0.08,
+    learning_rate=0.006,
+    weight_decay=0.05,
 )
 
 # Bridges gaps and differences between phones: best where the survey is sparse.
 WIDE = Recipe(
-    neighbours=32,
-    union_share=0.7,
+    neighbours=24,
+    union_share=0.5,
     offset_sd_db=5,
     gain_sd=0.1,
-    dropped_share=0.15,
+    dropped_share=0.05,
     deaf_share=0.4,
     bump_spacings=0.8,
-    least_bump_m=1.5,
-    input_power=1.6,
-    unit_input=True,
-    width=128,
+    input_power=2,
+    width=224,
     steps=1400,
-    learning_rate=0.01,
-    weight_decay=0.08,
+    learning_rate=0.006,
+    weight_decay=0.15,
 )

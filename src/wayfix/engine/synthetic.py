@@ -39,7 +39,7 @@ class Synthesiser:
         )
         self.neighbours = np.where(distances_m < APART_M, near, near[:, :1])
         self.near_places = nearest(places.points, self.points, BUMP_PLACES)[1]
-        self.bump_m = max(recipe.bump_spacings * training.decoder.spacing_m, recipe.least_bump_m)
+        self.bump_m = recipe.bump_spacings * training.decoder.spacing_m
 
     def draw(self, count: int) -> tuple[Readings, Ints, Floats]:
         """Readings of `count` scans, and for each some places and their target probabilities."""

@@ -81,15 +81,22 @@ class Model:
         """The labelled scans, without devices or times, and corrected for renames and shifts."""
         return Scans.concat([self._knowledge(index).survey for index in range(self._site.n_parts)])
 
-    def locate(self, scans: Scans, *, track: bool = False, smooth: bool = False) -> Fixes:
+    def locate(
+        self,
+        scans: Scans,
+        *,
+        track: bool = False,
+        smooth: bool = False,
+        progress: Progress = silent,
+    ) -> Fixes:
         """One fix per scan, in their order. Positions and rooms on the scans are not looked at.
 
         With `track`, each fix also draws on its device's earlier scans; with `smooth`, on its
         later ones too.
         """
         if track or smooth:
-            return tracked(self._site.locate, _checked(scans), smooth=smooth)
-        return self._site.locate(_checked(scans))
+            return tracked(self._site.locate, _checked(scans), progress, smooth=smooth)
+        return self._site.locate(_checked(scans), progress=progress)
 
     def locate_one(self, wifi: Mapping[str, float]) -> Fix:
         """The fix for one scan, given as `{access point: dBm}`."""

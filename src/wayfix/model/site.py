@@ -10,6 +10,7 @@ import numpy as np
 from wayfix.core.arrays import Ints, blocks
 from wayfix.core.fixes import Fix, Fixes
 from wayfix.core.parallel import run_all
+from wayfix.core.progress import Progress, silent
 from wayfix.core.readings import Readings
 from wayfix.core.scans import Scans
 from wayfix.model.gate import UNKNOWN, Gate
@@ -39,7 +40,7 @@ class Site:
             parts[rows] = self.gate.route(readings._replace(ap=columns[readings.ap]))
         return parts
 
-    def locate(self, scans: Scans, sharpness: float = 1) -> Fixes:
+    def locate(self, scans: Scans, sharpness: float = 1, progress: Progress = silent) -> Fixes:
         """Probabilities are raised to the power `sharpness` before they are decoded."""
         fixes, columns = Fixes.unknown(len(scans)), self.gate.columns(scans.ap_ids)
         parts = self.route(scans)
@@ -52,6 +53,7 @@ class Site:
         def work(job: tuple[int, Ints]) -> None:
             readings = scans.readings_of(job[1])
             self._fill(fixes, *job, readings._replace(ap=columns[readings.ap]), sharpness)
+            progress(1 / len(jobs))
 
         run_all(work, jobs)
         return fixes

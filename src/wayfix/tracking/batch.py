@@ -9,6 +9,7 @@ import numpy as np
 from wayfix.core.arrays import group_ids, split_rows
 from wayfix.core.errors import notes
 from wayfix.core.fixes import Fix, Fixes
+from wayfix.core.progress import Progress
 from wayfix.core.scans import Scans
 from wayfix.tracking.motion import Motion
 from wayfix.tracking.track import FORGET_S, POOLED_SHARPNESS, Track
@@ -28,7 +29,7 @@ class Moment(NamedTuple):
     motion: Motion | None
 
 
-def tracked(locate: Locate, scans: Scans, *, smooth: bool) -> Fixes:
+def tracked(locate: Locate, scans: Scans, progress: Progress, *, smooth: bool) -> Fixes:
     """Each device's scans in the order of time. Only with `smooth` do later ones count."""
     answers, devices, times_s = list(locate(scans, 1)), group_ids(scans.device), scans.time_s.copy()
     untimed = [rows for rows in split_rows(devices) if np.isnan(times_s[rows]).all()]
@@ -44,6 +45,7 @@ def tracked(locate: Locate, scans: Scans, *, smooth: bool) -> Fixes:
         for row in rows:
             track, device = track if devices[row] == device else Track(), devices[row]
             track = track.step(scans.as_dict(row), answers[row], direction * times_s.item(row))
+            progress(1 / (len(scans) * (1 + smooth)))
             yield track
 
     past = list(_steadied(tracks(rows.tolist(), 1), locate))
