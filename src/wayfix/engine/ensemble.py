@@ -21,7 +21,7 @@ from wayfix.engine.recipes import TIGHT, WIDE
 RECIPES = (TIGHT, WIDE)
 USUAL_WEIGHTS = (0.36, 0.36, 0.28)  # The tight network, the wide one, the likelihood.
 ROOMS_ONLY_WEIGHTS = (0.15, 0.15, 0.7)  # With no neighbours to blend, the networks gain less.
-HURRIED_EFFORT = 0.35  # Of the steps, in a rehearsal or when a rough result will do.
+HURRIED_EFFORT = 0.3  # Of the steps, in a rehearsal or when a rough result will do.
 REFIT_EFFORT = 0.75  # When starting from trained networks.
 
 
@@ -101,17 +101,13 @@ class Ensemble:
                 f"network{index}/{depth}": layer for depth, layer in enumerate(network.layers)
             }
         halved = {name: array.astype(np.float16) for name, array in arrays.items()}
-        inputs = [(network.input_power, network.unit_input) for network in self.members[:2]]
-        return halved | {"weights": np.array(self.weights), "inputs": np.array(inputs)}
+        powers = [network.input_power for network in self.members[:2]]
+        return halved | {"weights": np.array(self.weights), "input_powers": np.array(powers)}
 
     def with_arrays(self, arrays: Arrays) -> Ensemble:
         tight, wide = (
-            Network(
-                [arrays[f"network{index}/{depth}"].astype(np.float32) for depth in range(3)],
-                power,
-                bool(unit),
-            )
-            for index, (power, unit) in enumerate(arrays["inputs"].tolist())
+            Network([arrays[f"network{i}/{depth}"].astype(np.float32) for depth in range(3)], power)
+            for i, power in enumerate(arrays["input_powers"].tolist())
         )
         signals = SignalMap(
             *(arrays[f"map/{f.name}"].astype(np.float32) for f in fields(SignalMap))

@@ -25,7 +25,7 @@ from wayfix.model.radius import Radius
 
 HELD_OUT_ONE_IN = 7
 MAX_HELD_OUT_SCANS = 4000
-REHEARSAL_SHARE = 0.35  # Of the time to fit.
+REHEARSAL_SHARE = 0.3  # Of the time to fit.
 
 
 @dataclass(frozen=True)
