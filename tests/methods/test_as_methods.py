@@ -133,6 +133,7 @@ def test_a_large_survey_is_thinned_evenly(office_survey, monkeypatch):
         ("hettl", {"share": 95}, "at most 1"),
         ("hettl", {"share": float("nan")}, "at most 1"),
         ("ada-lt", {"classifier": "oracle"}, "tree, knn, svm"),
+        ("hettl", {"classifier": RidgeClassifier()}, "pass wayfix.methods.HetTL"),
         (KNeighborsClassifier(), {"k": 1}, "n_neighbors"),
         (KNeighborsClassifier, {}, "an instance"),
         (StandardScaler(), {}, "classifier or regressor"),
@@ -151,6 +152,7 @@ def test_refuses_bad_settings_with_the_valid_ones(method, settings, message):
         KNeighborsRegressor(),
         ExtraTreesRegressor(10),
         BayesianRidge(),  # Gives one output.
+        methods.HetTL(classifier=KNeighborsClassifier()),
         make_pipeline(methods.VariancePca(), KNeighborsClassifier()),
     ],
     ids=lambda estimator: type(estimator).__name__,

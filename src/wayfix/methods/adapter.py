@@ -57,14 +57,17 @@ class EstimatorLocator:
         valid = [name for name in estimator.get_params() if name != "random_state"]
         check_names(method, settings, valid)
         check_values(settings)
+        if not isinstance(settings.get("classifier", ""), str):
+            raise InputError(
+                f"Name the classifier, or pass wayfix.methods.{kind}(classifier=...) as the method."
+            )
         if "min_misses" in valid:
             estimator.set_params(min_misses=MIN_MISSES)
-        is_plain = all(isinstance(v, int | float | str | None) for v in settings.values())
         is_open = "features" in valid and "features" not in settings
         return cls(
             estimator.set_params(**settings),
             [{"features": hybrid} for hybrid in HYBRIDS if is_open],
-            is_ours=is_plain,
+            is_ours=True,
         )
 
     @classmethod
@@ -108,8 +111,8 @@ class EstimatorLocator:
     def to_arrays(self) -> Arrays:
         if not self.is_ours:
             raise InputError(
-                "A model made with your own estimator or setting objects cannot be saved, since a "
-                "model file holds no code. Use it from Python, or fit a method by its name."
+                "A model made with your own estimator cannot be saved, since a model file holds "
+                "no code. Use it from Python, or fit a method by its name."
             )
         return {
             "estimators": storing.pack([self.estimator, self.fitted]),
