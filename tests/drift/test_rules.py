@@ -8,7 +8,7 @@ import pytest
 import wayfix
 from wayfix import Scans
 from wayfix.drift.changes import HEADINGS
-from wayfix.drift.evidence import Sign
+from wayfix.drift.findings import Sign
 from wayfix.drift.knowledge import State
 from wayfix.drift.rules import RULES
 from wayfix.simulate import people
@@ -73,6 +73,7 @@ KNOWN_ROWS = {
     (State.GONE, Sign.ELSEWHERE): ("carried off", "moved", True),
     (State.GONE, Sign.ROAMING): ("in a pocket", "travelling", False),
     (State.TRAVELLING, Sign.AS_MAPPED): ("as surveyed", "back", True),
+    (State.TRAVELLING, Sign.ELSEWHERE): ("carried off", "moved", True),
 }
 UNKNOWN_SIGNS = [Sign.ELSEWHERE, Sign.OVERLOOKED, Sign.SUCCESSOR, Sign.LOOKALIKE, Sign.ROAMING]
 

@@ -6,24 +6,36 @@ from wayfix.core.arrays import Ints
 from wayfix.core.names import as_mac
 from wayfix.core.scans import Scans
 
-SIMILAR_FIELD = 0.97  # Cosine between two access points' levels over the scans.
-SIMILAR_FIELD_IF_KIN = 0.82  # Enough when the addresses are neighbours: bands differ in reach.
-MAX_SCANS = 2000
+SIMILAR_FIELD = 0.98  # Correlation of two access points' levels over the spots.
+SIMILAR_FIELD_IF_KIN = 0.88  # Enough when the addresses are neighbours: bands differ in reach.
+ENOUGH_SPOTS, MAX_SPOTS = 10, 2000  # Over fewer, strangers correlate by chance.
 
 
 def router_ids(scans: Scans) -> Ints:
     """The router of each access point: those that rise and fall together share one."""
-    sample = scans.readings_of(np.arange(0, len(scans), len(scans) // MAX_SCANS + 1))
+    spots = scans.spot_ids()
+    every = int(spots.max()) // MAX_SPOTS + 1
+    sample, spots = scans[spots % every == 0], spots[spots % every == 0] // every
     # Squared, so that the peak counts and not the wide faint skirt that all access points share.
-    fields = sample.dense(np.maximum(sample.rss_dbm + 100, 0) ** 2)
-    fields /= np.linalg.norm(fields, axis=0) + 1e-9
+    fields = np.zeros((spots.max() + 1, len(scans.ap_ids)), np.float32)
+    np.add.at(
+        fields,
+        (spots[sample.scan_index], sample.ap_index),
+        np.maximum(sample.rss_dbm + 100, 0) ** 2,
+    )
+    fields /= np.bincount(spots)[:, None]
+    similar = SIMILAR_FIELD if len(fields) >= ENOUGH_SPOTS else np.inf
+    deviations = fields - fields.mean(axis=0)
+    deviations /= np.linalg.norm(deviations, axis=0) + 1e-9
+    norms = np.vecdot(fields, deviations, axis=0) + 1e-9
     # Vendors vary the first and last octets between the networks and bands of one box.
     stems = np.array([mac[3:16] if (mac := as_mac(ap)) else ap for ap in scans.ap_ids])
     routers = np.full(len(stems), -1)
     for ap in range(len(stems)):
         if routers[ap] < 0:
             heard = np.flatnonzero(fields[:, ap])
-            needed = np.where(stems == stems[ap], SIMILAR_FIELD_IF_KIN, SIMILAR_FIELD)
-            routers[(routers < 0) & (fields[heard, ap] @ fields[heard] >= needed)] = ap
+            correlations = fields[heard, ap] @ deviations[heard] / norms[ap]
+            needed = np.where(stems == stems[ap], SIMILAR_FIELD_IF_KIN, similar)
+            routers[(routers < 0) & (correlations >= needed)] = ap
             routers[ap] = ap
     return np.unique(routers, return_inverse=True)[1]

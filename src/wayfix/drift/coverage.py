@@ -8,7 +8,7 @@ from wayfix.core.signal_map import SignalMap
 from wayfix.drift.traffic import Overlay
 
 HEARTLAND_DB = 12.0  # An access point's heartland is where it is within this of its peak.
-VISITED_SHARE = 0.75
+HEARTLAND_SHARE, RANGE_SHARE = 0.75, 0.6  # Of each, the stays must have come near this much.
 NEAR_M = 4.0
 
 
@@ -17,6 +17,7 @@ def covered(overlay: Overlay, signals: SignalMap, places: Places) -> Bools:
     visited = places.points[np.unique(overlay.place[overlay.weight > 0])]
     near = (pairwise_m(places.points, visited) <= NEAR_M).any(axis=1)
     heartland = signals.level_dbm >= signals.level_dbm.max(axis=1, keepdims=True) - HEARTLAND_DB
-    weights = heartland * signals.heard_share
-    seen: Bools = weights @ near >= VISITED_SHARE * weights.sum(axis=1)
+    heard = signals.heard_share
+    seen: Bools = (heard * heartland) @ near >= HEARTLAND_SHARE * np.vecdot(heard, heartland)
+    seen &= heard @ near >= RANGE_SHARE * heard.sum(axis=1)
     return seen

@@ -1,17 +1,20 @@
 """Matching unknown access points with known ones that have the same pattern."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from wayfix.core.arrays import Ints
-from wayfix.drift.evidence import ENOUGH_HEARD, places_hearing
+from wayfix.core.arrays import Bools, Ints
+from wayfix.core.signal_map import SignalMap
+from wayfix.drift.agreement import ENOUGH_HEARD, Agreement, places_hearing
 from wayfix.drift.traffic import Overlay, Traffic
 
 LEAST_OVERLAP = 0.5  # Of where the one was due and where the other is heard.
-LEAST_CORRELATION, SUCCESSOR_CORRELATION = 0.6, 0.8
-MAX_MISFIT, SUCCESSOR_MISFIT = 1.3, 1.12  # In those of a typical access point against its own map.
+LEAST_CORRELATION = 0.6
+# In the misfits of a typical access point against its own map.
+TRIAL_MISFIT, TEMPLATE_MISFIT, SUCCESSOR_MISFIT = 1.9, 1.3, 1.25
 MAX_SHIFT_DB = 8.0
 LEAST_PLACES = 3
 
@@ -22,7 +25,7 @@ class Match(NamedTuple):
     unknown: int
     shift_db: float
     correlation: float
-    is_close: bool  # As alike as one access point is to itself.
+    misfit: float
 
 
 def matches(
@@ -50,9 +53,34 @@ def matches(
     shift_db = mean_dbm - mapped_mean_dbm
 
     alike = judged & (overlap >= LEAST_OVERLAP) & (correlation >= LEAST_CORRELATION)
-    alike &= (misfit <= MAX_MISFIT) & (abs(shift_db) <= MAX_SHIFT_DB)
-    is_close = (misfit <= SUCCESSOR_MISFIT) & (correlation >= SUCCESSOR_CORRELATION)
+    alike &= (misfit <= TRIAL_MISFIT) & (abs(shift_db) <= MAX_SHIFT_DB)
     cost = misfit**2 + shift_db**2 / noise / 2
     for row, column in np.argwhere(alike):
-        scores = (table[row, column].item() for table in (shift_db, correlation, is_close))
+        scores = (table[row, column].item() for table in (shift_db, correlation, misfit))
         yield Match(cost[row, column].item(), known[row].item(), unknown[column].item(), *scores)
+
+
+def successors(
+    alike: list[Match], silent: Bools, traffic: Traffic, signals: SignalMap, overlay: Overlay
+) -> list[Match]:
+    """Put each silent one's best match in its place, and keep those that fit like any other."""
+    trials: list[Match] = []
+    for match in sorted(alike):
+        is_free = all(match.known != t.known and match.unknown != t.unknown for t in trials)
+        trials += [match] * bool(silent[match.known] and is_free)
+    if not trials:
+        return []
+    heard, level_dbm = (
+        table[:, : len(silent)].copy() for table in (traffic.heard, traffic.level_dbm)
+    )
+    trusted = overlay.trusted.copy()
+    for _, old, new, shift_db, _, _ in trials:
+        heard[:, old], level_dbm[:, old] = (
+            traffic.heard[:, new],
+            traffic.level_dbm[:, new] - shift_db,
+        )
+        trusted[old] = True
+    traffic = replace(traffic, heard=heard, level_dbm=level_dbm)
+    agreement = Agreement.of(traffic, Overlay.of(traffic, signals, trusted, overlay.noise))
+    fits = agreement.present & (agreement.misfit <= SUCCESSOR_MISFIT)
+    return [trial for trial in trials if fits[trial.known]]

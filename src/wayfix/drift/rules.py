@@ -3,7 +3,7 @@
 from enum import Enum
 from typing import assert_never
 
-from wayfix.drift.evidence import Finding, Sign
+from wayfix.drift.findings import Finding, Sign
 from wayfix.drift.knowledge import Knowledge, State
 
 
@@ -39,6 +39,7 @@ RULES = {
     (State.GONE, Sign.ELSEWHERE): Action.RELEARN,
     (State.GONE, Sign.ROAMING): Action.SHUN,
     (State.TRAVELLING, Sign.AS_MAPPED): Action.RESTORE,
+    (State.TRAVELLING, Sign.ELSEWHERE): Action.RELEARN,
     (State.UNKNOWN, Sign.ELSEWHERE): Action.LEARN,
     (State.UNKNOWN, Sign.OVERLOOKED): Action.LEARN_QUIETLY,
     (State.UNKNOWN, Sign.SUCCESSOR): Action.RENAME,

@@ -16,6 +16,7 @@ from wayfix.drift.stays import pooled
 
 MAX_CELL_WEIGHT = 4.0  # However long one device stays at one place, it counts as this many scans.
 MAX_OFFSET_DB = 15.0  # No phone reads that far off: such a scan is from outside the walls.
+CAUTION = 1.5  # Evidence is weighed with more doubt about places than a fix is.
 MAPPED_SUPPORT = 0.2
 LEAST_RECALL = 0.35  # Of what should be heard there, a scan from inside hears at least this.
 
@@ -57,6 +58,10 @@ class Traffic:
             places[firsts],
         )
 
+    @property
+    def ever_heard(self) -> Bools:
+        return self.heard.sum(axis=0) > 0
+
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
@@ -70,22 +75,28 @@ class Overlay:
     share: Floats  # The chance of hearing it, if the stay is at any of its likely places.
     level_dbm: Floats  # Offset included.
     variance_db2: Floats  # Of a reading about that level, given the doubt about the place.
+    trusted: Bools
+    noise: float
 
     @classmethod
-    def of(cls, traffic: Traffic, signals: SignalMap, trusted: Bools) -> Overlay:
-        """Only `trusted` access points have a say in where a stay is."""
+    def of(cls, traffic: Traffic, signals: SignalMap, trusted: Bools, noise: float) -> Overlay:
+        """Only `trusted` access points have a say in where a stay is.
+
+        `noise` is the site's, as a share of what the likelihood assumes.
+        """
         heard, level_dbm = traffic.heard[:, : len(trusted)], traffic.level_dbm[:, : len(trusted)]
         stay, ap = np.nonzero(heard >= 0.3)
         readings = Readings((len(heard), len(trusted)), stay, ap, level_dbm[stay, ap])
-        chances = softmax(Likelihood(signals, trusted).log_likelihoods(readings) / 1.5)
+        chances = softmax(
+            Likelihood(signals, trusted).log_likelihoods(readings) / (CAUTION * noise**2)
+        )
         told = np.flatnonzero(traffic.place >= 0)
         chances[told] = traffic.place[told, None] == np.arange(chances.shape[1])
 
         expected_dbm = chances @ signals.level_dbm.T
         doubt_db2 = np.maximum(chances @ signals.level_dbm.T**2 - expected_dbm**2, 0)
-        share = np.exp(
-            chances @ np.log(signals.heard_share.T)
-        )  # Geometric, so any doubt lowers it.
+        # A geometric mean, so that any doubt about the place lowers it.
+        share = np.exp(chances @ np.log(signals.heard_share.T))
         usable = (heard > 0) & trusted & (share > 0.3)
         residuals_db = np.where(usable, level_dbm - expected_dbm, np.nan)
         # The added 0 keeps the offset of a stay that heard only one or two from swallowing them.
@@ -110,5 +121,7 @@ class Overlay:
             offset_db,
             share,
             expected_dbm,
-            doubt_db2 + LEVEL_SD_DB**2,
+            doubt_db2 + (noise * LEVEL_SD_DB) ** 2,
+            trusted,
+            noise,
         )

@@ -13,7 +13,7 @@ from wayfix.core.parallel import run_all
 from wayfix.core.progress import Progress, share
 from wayfix.core.scans import Scans
 from wayfix.drift.changes import HEADINGS, Changes
-from wayfix.drift.evidence import Finding
+from wayfix.drift.findings import Finding
 from wayfix.drift.knowledge import Knowledge
 from wayfix.drift.review import NO_NEWS
 from wayfix.drift.staleness import stale_areas
