@@ -1,5 +1,7 @@
 import hashlib
 import io
+import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -62,3 +64,13 @@ def test_a_failed_save_leaves_the_old_file(office_model, tmp_path, monkeypatch):
     with pytest.raises(OSError, match="site"):
         office_model.save(tmp_path / "site")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("site", "old")]
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_every_released_format_opens_whole(version):
+    """Each file is a small simulated site, adapted once, beside what it answered when saved."""
+    path = Path(__file__).with_name("released") / f"format-{version}.wayfix"
+    model, expected = wayfix.load(path), json.loads(path.with_suffix(".json").read_text())
+    assert model.locate_one(expected["wifi"])._asdict() == pytest.approx(expected["fix"], abs=1e-2)
+    assert (len(model.survey), model.changes.gone) == (expected["survey_scans"], expected["gone"])
+    assert "Hotspot" not in model.adapt(unignore=model.ignored).ignored

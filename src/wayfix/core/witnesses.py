@@ -27,7 +27,7 @@ def router_ids(scans: Scans) -> Ints:
     similar = SIMILAR_FIELD if len(fields) >= ENOUGH_SPOTS else np.inf
     deviations = fields - fields.mean(axis=0)
     deviations /= np.linalg.norm(deviations, axis=0) + 1e-9
-    norms = np.vecdot(fields, deviations, axis=0) + 1e-9
+    norms = (fields * deviations).sum(axis=0) + 1e-9
     # Vendors vary the first and last octets between the networks and bands of one box.
     stems = np.array([mac[3:16] if (mac := as_mac(ap)) else ap for ap in scans.ap_ids])
     routers = np.full(len(stems), -1)

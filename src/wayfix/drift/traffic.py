@@ -60,7 +60,8 @@ class Traffic:
 
     @property
     def ever_heard(self) -> Bools:
-        return self.heard.sum(axis=0) > 0
+        heard: Bools = self.heard.sum(axis=0) > 0
+        return heard
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from wayfix.tracking.pool import EMPTY, Pool
 FORGET_S = 300.0  # After this long without a fix, the past says nothing.
 ENOUGH_DOUBT = 1.4  # Two sure scans in a row change a room or a floor, or three unsure ones.
 LEAST_DOUBT = 0.5
-POOL_S = 60.0  # How long a still device's readings count.
+POOL_S = 200.0  # How long a still device's readings count.
 POOLED_SHARPNESS = 1.7  # Pooled scans are less noisy than the ones that the locator expects.
 LEAST_STILL_CHANCE = 0.25  # Below this, locating the pool is not worth its time.
 
