@@ -16,6 +16,14 @@ def test_one_building_of_ujiindoorloc(shared):
     assert 0.85 < here.radius_rate < 0.97
     assert here.unknown_rate < 0.01
     assert model.locate(test[test.building == "2"]).known.mean() < 0.02
+    assert model.locate(test[test.building == "1"]).known.mean() < 0.3  # Next door.
+
+
+def test_the_library_is_still_recognised_after_its_routers_were_replaced(shared):
+    survey, later = (
+        wayfix.read(shared / "data/uji-library.zip", part=p) for p in ("01/trn", "24/trn")
+    )
+    assert wayfix.fit(survey, method="knn").locate(later).known.mean() > 0.99
 
 
 def test_uminho_after_its_access_points_were_replaced(shared):

@@ -52,13 +52,13 @@ def evaluate(
         with progress_bar("Cross-validating") as progress:
             evaluation = wayfix.cross_validate(survey, seed=seed, progress=progress, **fitting)
         subtitle = f"{Path(source).name}, cross-validated by visit"
-    if as_json:
-        print_json(evaluation.to_dict())
-    else:
-        for table in evaluation_tables(evaluation):
-            print_table(table)
     if report:
         from wayfix.reports.accuracy import write_report
 
         write_report(evaluation, report, subtitle)
         say(f"Wrote {report}.")
+    if as_json:
+        print_json(evaluation.to_dict())
+    else:
+        for table in evaluation_tables(evaluation):
+            print_table(table)

@@ -56,14 +56,14 @@ def replay(
             seed=seed,
             progress=progress,
         )
+    if report:
+        from wayfix.reports.timeline import write_report
+
+        write_report(result, report, Path(data).name)
+        say(f"Wrote {report}.")
     if as_json:
         print_json(result.to_dict())
     else:
         print_table(replay_table(result))
     if history.credit:
         say(f"Data: {history.credit}")
-    if report:
-        from wayfix.reports.timeline import write_report
-
-        write_report(result, report, Path(data).name)
-        say(f"Wrote {report}.")

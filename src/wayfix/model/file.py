@@ -77,7 +77,7 @@ def unpacking(path: str | os.PathLike[str]) -> Iterator[None]:
 
 
 def pack_json(value: object) -> NDArray[np.uint8]:
-    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+    return np.frombuffer(json.dumps(value, default=lambda number: number.item()).encode(), np.uint8)
 
 
 def unpack_json(array: NDArray[np.uint8]) -> Any:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wayfix.core.arrays import Floats, Ints
+from wayfix.core.arrays import Bools, Floats, Ints, group_ids
 from wayfix.core.names import ap_key
 from wayfix.core.readings import Readings
 from wayfix.core.scans import Scans
@@ -17,8 +17,13 @@ from wayfix.core.witnesses import router_ids
 UNKNOWN = -1
 STRANGER, IGNORED = -1, -2  # In place of a column.
 INAUDIBLE_DBM, CLEAR_DBM = -97.0, -80.0  # Between these a reading counts as part of a witness.
-ENOUGH_WITNESSES = 2.5  # With this many known routers, a scan is here whatever else it hears.
-STRANGERS_PER_WITNESS = 1.5  # With fewer, it is here unless strangers outnumber them like this.
+RARE_HEARINGS = 20  # An access point heard fewer times in a part counts for less there.
+ENOUGH_WITNESSES = 1.5  # With more than one known router, strangers prove nothing.
+STRANGERS_PER_WITNESS = 1.5  # With fewer, a scan is elsewhere if they outnumber it like this.
+# Next door, the site's own access points are all faint, and some that are not its own are loud.
+LOUD_DBM = -70.0
+OVER_PEAK_DB = 8.0  # A reading this far above any in the survey was taken where the survey was not.
+OWN_HEARD_SHARE = 0.9  # The rule needs a part whose scans mostly hear one of its own clearly.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,24 +32,27 @@ class Signature:
 
     Attributes
     ----------
-    loudness : (n_aps,) each access point's mean over the part's scans.
-    router_share : (n_aps,) one over the number of access points of its router.
+    loudness, peak_dbm : (n_aps,) how loud each access point is where it is heard, and at most.
+    router : (n_aps,) numbers the routers.
     witnesses : () how many routers a typical scan hears.
+    own_heard_share : () the share of scans that clearly hear an access point with a loud peak.
     """
 
     ap_ids: tuple[str, ...]
     loudness: Floats
-    router_share: Floats
+    peak_dbm: Floats
+    router: Ints
     witnesses: Floats
+    own_heard_share: Floats
 
     @classmethod
     def of(cls, scans: Scans) -> Signature:
-        routers = router_ids(scans)
-        router_share = 1 / np.bincount(routers)[routers]
-        witnesses = np.bincount(
-            scans.scan_index, _clarity(scans.rss_dbm) * router_share[scans.ap_index]
-        )
-        return cls(scans.ap_ids, mean_loudness(scans), router_share, np.array(np.median(witnesses)))
+        readings, router = scans.readings_of(np.arange(len(scans))), router_ids(scans)
+        peak_dbm = np.full(len(router), INAUDIBLE_DBM, np.float32)
+        np.maximum.at(peak_dbm, readings.ap, readings.rss_dbm)
+        witnesses = np.array(np.median(_witnesses(readings, router)))
+        own_heard_share = np.array(_hears_own(readings, peak_dbm).mean())
+        return cls(scans.ap_ids, mean_loudness(scans), peak_dbm, router, witnesses, own_heard_share)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,32 +62,42 @@ class Gate:
     Attributes
     ----------
     votes : (n_aps, n_parts) the share of each access point's loudness that falls in each part.
-    router_share : (n_aps,) as in the signature of the part where it is loudest.
-    enough : (n_parts,) the witnesses that prove a scan to be there; fewer where few are heard.
+    peak_dbm, router : (n_aps,) as in the signature of the part where it peaks.
+    enough : (n_parts,) the witnesses that outweigh any strangers; fewer where few are heard.
+    has_own : (n_parts,) whether it has loud access points of its own throughout.
     """
 
     ap_ids: tuple[str, ...]
     ignored: tuple[str, ...]
     votes: Floats
-    router_share: Floats
+    peak_dbm: Floats
+    router: Ints
     enough: Floats
+    has_own: Bools
 
     @classmethod
     def of(cls, signatures: Sequence[Signature], ignored: tuple[str, ...]) -> Gate:
         names = {ap_key(ap): ap for signature in signatures for ap in signature.ap_ids}
         column_of = {key: column for column, key in enumerate(names)}
-        loudness, shares = np.zeros((2, len(names), len(signatures)), np.float32)
+        loudness = np.zeros((len(names), len(signatures)), np.float32)
+        peak_dbm, router = np.full(len(names), -np.inf, np.float32), np.zeros(len(names), np.int64)
         for part, signature in enumerate(signatures):
-            columns = [column_of[ap_key(ap)] for ap in signature.ap_ids]
-            loudness[columns, part], shares[columns, part] = (
+            columns = np.array([column_of[ap_key(ap)] for ap in signature.ap_ids])
+            loudness[columns, part], peaks = (
                 signature.loudness,
-                signature.router_share,
+                signature.peak_dbm > peak_dbm[columns],
             )
-        router_share = shares[np.arange(len(names)), loudness.argmax(axis=1)]
-        enough = np.minimum(
-            [0.6 * signature.witnesses for signature in signatures], ENOUGH_WITNESSES
+            peak_dbm[columns[peaks]] = signature.peak_dbm[peaks]
+            router[columns[peaks]] = part * len(names) + signature.router[peaks]
+        return cls(
+            tuple(names.values()),
+            ignored,
+            vote_table(loudness),
+            peak_dbm,
+            group_ids(router),
+            np.minimum([0.6 * s.witnesses for s in signatures], ENOUGH_WITNESSES),
+            np.array([s.own_heard_share >= OWN_HEARD_SHARE for s in signatures]),
         )
-        return cls(tuple(names.values()), ignored, vote_table(loudness), router_share, enough)
 
     @cached_property
     def _column_of(self) -> dict[str, int]:
@@ -92,17 +110,43 @@ class Gate:
 
     def route(self, readings: Readings) -> Ints:
         """The part of each scan, or `UNKNOWN`, from readings on our `columns`."""
-        n_scans, clarity, ours = readings.shape[0], _clarity(readings.rss_dbm), readings.ap >= 0
+        n_scans, ours, strange = readings.shape[0], readings.ap >= 0, readings.ap == STRANGER
         known = readings.keep(ours)
-        strangers = np.bincount(readings.scan, clarity * (readings.ap == STRANGER), n_scans)
-        witnesses = np.bincount(known.scan, clarity[ours] * self.router_share[known.ap], n_scans)
-        parts = elect(self.votes, known)
-        here = (witnesses >= self.enough[parts]) | (strangers < STRANGERS_PER_WITNESS * witnesses)
-        return np.where(here & (witnesses > 0), parts, UNKNOWN)
+        parts, here = elect(self.votes, known), np.bincount(known.scan, minlength=n_scans) > 0
+        foreign = strange.copy()
+        foreign[ours] = known.rss_dbm > self.peak_dbm[known.ap] + OVER_PEAK_DB
+        if foreign.any():
+            strangers = np.bincount(readings.scan, _clarity(readings.rss_dbm) * strange, n_scans)
+            witnesses = _witnesses(known, self.router)
+            here &= (witnesses >= self.enough[parts]) | (
+                strangers < STRANGERS_PER_WITNESS * witnesses
+            )
+            is_loud = (
+                np.bincount(readings.scan, foreign & (readings.rss_dbm > LOUD_DBM), n_scans) > 0
+            )
+            here &= ~(is_loud & self.has_own[parts]) | _hears_own(known, self.peak_dbm)
+        return np.where(here, parts, UNKNOWN)
+
+
+def _witnesses(readings: Readings, router: Ints) -> Floats:
+    """How many routers each scan hears, each counting by its clearest reading."""
+    pairs, pair_of = np.unique(
+        readings.scan * len(router) + router[readings.ap], return_inverse=True
+    )
+    clearest = np.zeros(len(pairs))
+    np.maximum.at(clearest, pair_of, _clarity(readings.rss_dbm))
+    return np.bincount(pairs // len(router), clearest, readings.shape[0]).astype(float)
+
+
+def _hears_own(readings: Readings, peak_dbm: Floats) -> Bools:
+    is_own = (readings.rss_dbm >= CLEAR_DBM) & (peak_dbm[readings.ap] >= LOUD_DBM)
+    return np.bincount(readings.scan, is_own, readings.shape[0]) > 0
 
 
 def mean_loudness(scans: Scans) -> Floats:
-    return np.bincount(scans.ap_index, _loudness(scans.rss_dbm), len(scans.ap_ids)) / len(scans)
+    """Squared, and over the scans that heard it, so that a part's size does not matter."""
+    sums = np.bincount(scans.ap_index, _loudness(scans.rss_dbm) ** 2, len(scans.ap_ids))
+    return sums / (np.bincount(scans.ap_index, minlength=len(sums)) + RARE_HEARINGS)
 
 
 def vote_table(loudness: Floats) -> Floats:

@@ -160,11 +160,11 @@ class Model:
             "ignored": self.ignored,
             "changes": self.changes.to_dict(),
         }
-        arrays = {"about": file.pack_json(about), **file.within("gate", pack(self._site.gate))}
+        arrays = file.within("gate", pack(self._site.gate))
         for index in range(self._site.n_parts):
             arrays |= file.within(f"part{index}", pack_part(self._site.part(index)))
             arrays |= file.within(f"knowledge{index}", pack_knowledge(self._knowledge(index)))
-        file.write(path, arrays)
+        file.write(path, arrays | {"about": file.pack_json(about)})
 
 
 def load(path: str | os.PathLike[str]) -> Model:

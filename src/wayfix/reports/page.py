@@ -25,6 +25,8 @@ BLUE, ORANGE, GREEN, PURPLE, GREY, RED = (
 )
 STYLE: dict[Any, Any] = {
     "axes.edgecolor": "#c4c9d2",
+    "axes.formatter.limits": (-5, 9),  # Map coordinates in full.
+    "axes.formatter.useoffset": False,
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, PURPLE, GREY, RED]),

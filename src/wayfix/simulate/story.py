@@ -24,6 +24,8 @@ def story(seed: int = 0) -> History:
         traffic = people.traffic(building, n_stays=600, seed=seeds[1])
         test = people.traffic(building, n_stays=800, scans_per_stay=1, seed=seeds[2])
         periods.append(
-            Period(f"month {month}", traffic, people.survey(building, SPACING_M, seed=seeds[3]), test)
+            Period(
+                f"month {month}", traffic, people.survey(building, SPACING_M, seed=seeds[3]), test
+            )
         )
     return History(survey, periods)
