@@ -69,15 +69,21 @@ def time_cold_start(model_path: Path, scan: wayfix.Scans) -> None:
     # As installed for users, with compiled bytecode.
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
-    def process_ms(*words: object) -> float:
+    def process_ms(*words: object, repeats: int = 7) -> float:
         command = [sys.executable, *map(str, words)]
         return 1e3 * best_s(
-            lambda: subprocess.run(command, check=True, capture_output=True, env=env), 7
+            lambda: subprocess.run(command, check=True, capture_output=True, env=env), repeats
         )
 
+    home = "--model", model_path.with_name("home.wayfix")
+    outputs = sorted(data_set("ujiindoorloc").parents[1].glob("samples/iw*/*"))
+    for output in outputs:
+        process_ms("-m", "wayfix", "learn", output.stem, "--from", output, *home, repeats=1)
+    where_ms = process_ms("-m", "wayfix", "where", "--from", outputs[1], *home)
     ours_ms = process_ms("-m", "wayfix", "locate", model_path, scan_path)
     peer_ms = process_ms("-c", "import sklearn.neighbors")
     compare("`wayfix locate`, whole process", "ms", ours_ms, {"importing scikit-learn": peer_ms})
+    compare("`wayfix where --from`, likewise", "ms", where_ms, {"importing scikit-learn": peer_ms})
 
 
 def time_growth(survey: wayfix.Scans, batch: wayfix.Scans) -> None:

@@ -71,6 +71,19 @@ def test_a_survey_alone_is_cross_validated(run):
     assert "all scans" in run("evaluate survey.csv --method knn").stdout
 
 
+def test_track_and_smooth_steady_a_still_device(run):
+    def jitter_m(options):
+        fixes = list(
+            csv.DictReader(io.StringIO(run(f"locate site.wayfix today.csv {options}").stdout))
+        )
+        return sum(
+            abs(float(a["x"]) - float(b["x"]))
+            for a, b in zip(fixes[1::3], fixes[2::3], strict=True)
+        )
+
+    assert jitter_m("--smooth") < jitter_m("--track") < jitter_m("")
+
+
 def test_convert_changes_no_fix(run):
     run("convert today.csv -o today.parquet --long")
     assert (
@@ -123,6 +136,7 @@ def test_the_demo_tells_the_story(run, folder):
         ("locate site.wayfix today.csv -o fixes.doc", "which format"),
         ("fit survey.csv -o survey.csv", "also an input"),
         ("fit survey.csv -o nowhere/site.wayfix", "no folder nowhere"),
+        ("fit survey.csv -o -", "name a file"),
         ("fit survey.csv -o x --method magic", "choose one of wayfix"),
     ],
 )

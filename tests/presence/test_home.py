@@ -130,6 +130,13 @@ def test_watching_prints_each_change_once(home):
     assert [json.loads(line)["room"] for line in output.splitlines()] == ["kitchen", "hall", None]
 
 
+def test_a_pipe_is_answered_before_it_ends(home):
+    process = start("where", "--watch", "--from", "-")
+    print(lines(scans_in("office", 1, 3)), end="", file=process.stdin, flush=True)
+    assert process.stdout.readline() == "office\n"
+    assert process.communicate() == ("", "")
+
+
 def test_watching_keeps_the_model_fresh(home):
     changed = HOUSE.with_replaced([0], seed=1)
     _, messages = run(

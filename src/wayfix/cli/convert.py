@@ -12,7 +12,7 @@ from wayfix.cli.terminal import say
 @click.option(
     "-o",
     "--output",
-    type=options.OutputPath(),
+    type=options.OutputPath(allow_dash=True),
     metavar="TABLE",
     required=True,
     help="A .csv, .tsv, .xlsx, .parquet or .jsonl file, or - for standard output.",

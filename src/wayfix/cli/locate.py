@@ -15,7 +15,7 @@ MANY_SCANS = 20_000  # Fewer take less time than drawing a progress bar.
 @click.option(
     "-o",
     "--output",
-    type=options.OutputPath(),
+    type=options.OutputPath(allow_dash=True),
     metavar="FIXES",
     default="-",
     help="A .csv, .tsv, .xlsx, .parquet or .jsonl file.",

@@ -13,10 +13,12 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 class OutputPath(click.Path):
     """Refuses a place that cannot be written before the work is done, not after."""
 
-    def __init__(self) -> None:
-        super().__init__(dir_okay=False, writable=True, allow_dash=True)
+    def __init__(self, *, allow_dash: bool = False) -> None:
+        super().__init__(dir_okay=False, writable=True, allow_dash=allow_dash)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "-" and not self.allow_dash:
+            self.fail("name a file; this cannot go to standard output.", param, ctx)
         if not Path(value).parent.is_dir():
             self.fail(f"there is no folder {Path(value).parent}.", param, ctx)
         return super().convert(value, param, ctx)

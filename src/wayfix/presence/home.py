@@ -63,9 +63,8 @@ class Home:
         """Renaming to a room that exists joins the two."""
         with self._locked():
             old, spelled = self._existing(old), self._spelled(new)
-            self.model().with_rooms({old: new.strip() if spelled == old else spelled}).save(
-                self.path
-            )
+            new = new.strip() if spelled == old else spelled  # Only its case may be changing.
+            self.model().with_rooms({old: new}).save(self.path)
 
     def forget(self, room: str) -> None:
         with self._locked():

@@ -2,15 +2,17 @@
 
 import math
 import re
+import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from wayfix.core.scans import Scans
 from wayfix.formats.files import STANDARD_STREAM, read_bytes
 from wayfix.formats.reading import read_table
-from wayfix.radio.output import parse
+from wayfix.radio.output import MAX_OUTPUT_BYTES, parse
 from wayfix.radio.readings import levels
 from wayfix.tracking.batch import ASSUMED_INTERVAL_S
 
@@ -30,19 +32,30 @@ def listen() -> Heard:
 
 def saved(sources: Iterable[str]) -> Iterator[Heard]:
     """Each source is one scanner's output, or lines as `wayfix scan --json` prints them."""
-    now_s = time.time()
-    for source in sources:
-        data = read_bytes(None if source == STANDARD_STREAM else Path(source))
+    last_s = 0.0
+    for name, data in chain.from_iterable(map(_pieces, sources)):
         if re.match(rb'[^\n]{0,200}?"wifi" ?: ?\{', data.replace(b"\0", b"").lstrip()):
-            scans = read_table(source, data)
-            found = [
-                Heard(scans.as_dict(row), scans.time_s[row].item()) for row in range(len(scans))
-            ]
+            scans = read_table(name, data)
+            found = [(scans.as_dict(row), scans.time_s.item(row)) for row in range(len(scans))]
         else:
-            found = [Heard(levels(parse(data)), math.nan)]
+            found = [(levels(parse(data)), math.nan)]
         for wifi, time_s in found:
-            now_s = now_s + ASSUMED_INTERVAL_S if math.isnan(time_s) else time_s
-            yield Heard(wifi, now_s)
+            last_s = max(last_s + ASSUMED_INTERVAL_S, time.time()) if math.isnan(time_s) else time_s
+            yield Heard(wifi, last_s)
+
+
+def _pieces(source: str) -> Iterator[tuple[str, bytes]]:
+    """A file whole; but JSON lines from a pipe one by one, since it may never end."""
+    if source != STANDARD_STREAM:
+        yield source, read_bytes(Path(source))
+        return
+    lines = iter(lambda: sys.stdin.buffer.readline(MAX_OUTPUT_BYTES), b"")
+    first = next(lines, b"")
+    if re.fullmatch(rb'\{.*"wifi".*\}\s*', first):
+        for number, line in enumerate(filter(bytes.strip, chain([first], lines)), 1):
+            yield f"scan {number} on standard input", line
+    else:
+        yield "standard input", first + sys.stdin.buffer.read(MAX_OUTPUT_BYTES)
 
 
 def as_scans(heard: Sequence[Heard]) -> Scans:
