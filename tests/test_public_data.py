@@ -19,11 +19,16 @@ def test_one_building_of_ujiindoorloc(shared):
     assert model.locate(test[test.building == "1"]).known.mean() < 0.3  # Next door.
 
 
-def test_the_library_is_still_recognised_after_its_routers_were_replaced(shared):
+def test_the_library_after_its_routers_were_replaced(shared):
     survey, later = (
         wayfix.read(shared / "data/uji-library.zip", part=p) for p in ("01/trn", "24/trn")
     )
-    assert wayfix.fit(survey, method="knn").locate(later).known.mean() > 0.99
+    model = wayfix.fit(survey, method="knn")
+    assert model.locate(later).known.mean() > 0.99
+    changes = model.adapt(later.without_places()).changes
+    silent = [*changes.gone, *(old for old, _ in changes.renamed)]
+    assert len(silent) > 15
+    assert not set(silent) & set(later.heard_aps())
 
 
 def test_uminho_after_its_access_points_were_replaced(shared):

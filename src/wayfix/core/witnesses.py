@@ -1,8 +1,10 @@
 """Which access points are one router under several names, and so only one witness."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from wayfix.core.arrays import Ints
+from wayfix.core.arrays import Ints, group_ids
 from wayfix.core.names import as_mac
 from wayfix.core.scans import Scans
 
@@ -28,8 +30,7 @@ def router_ids(scans: Scans) -> Ints:
     deviations = fields - fields.mean(axis=0)
     deviations /= np.linalg.norm(deviations, axis=0) + 1e-9
     norms = (fields * deviations).sum(axis=0) + 1e-9
-    # Vendors vary the first and last octets between the networks and bands of one box.
-    stems = np.array([mac[3:16] if (mac := as_mac(ap)) else ap for ap in scans.ap_ids])
+    stems = stem_ids(scans.ap_ids)
     routers = np.full(len(stems), -1)
     for ap in range(len(stems)):
         if routers[ap] < 0:
@@ -39,3 +40,9 @@ def router_ids(scans: Scans) -> Ints:
             routers[(routers < 0) & (correlations >= needed)] = ap
             routers[ap] = ap
     return np.unique(routers, return_inverse=True)[1]
+
+
+def stem_ids(ap_ids: Sequence[str]) -> Ints:
+    """Number the addresses, less the ends that vendors vary between the bands of one box."""
+    stems = [mac[3:16] if (mac := as_mac(ap)) else ap for ap in ap_ids]
+    return group_ids(np.array(stems, object))

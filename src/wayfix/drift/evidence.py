@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from wayfix.core.arrays import Bools, Ints
+from wayfix.core.arrays import Bools, Ints, group_ids
 from wayfix.core.locator import Training
 from wayfix.core.places import Places
 from wayfix.core.signal_map import SignalMap
-from wayfix.core.witnesses import router_ids
+from wayfix.core.witnesses import router_ids, stem_ids
 from wayfix.drift.agreement import ENOUGH_HEARD, IN_RANGE, Agreement, settle
 from wayfix.drift.coverage import covered
 from wayfix.drift.findings import NOTHING, Finding, Sign
@@ -43,7 +43,9 @@ def examine(
         [seen_whole, seen], [MOVE_IF_SEEN_WHOLE, MOVE_IF_SEEN], MOVE_IF_GLIMPSED
     )
     oddness = agreement.oddness
-    silent = agreement.silent & ~_on_a_missing_band(traffic, agreement, routers)
+    # By address too: a dead router may merely have sounded like a live one beside it.
+    boxes = group_ids(routers, stem_ids(survey.scans.ap_ids))
+    silent = agreement.silent & ~_on_a_missing_band(traffic, agreement, boxes)
     home = came_home(knowledge, mapped, signals, traffic, active, overlay.noise)
 
     def on_known(ap: int) -> Finding:
