@@ -23,68 +23,71 @@ MOVE_IF_GLIMPSED, MOVE_IF_SEEN, MOVE_IF_SEEN_WHOLE = 3.3, 2.8, 2.2
 STEADY_SHARE = 0.3  # Of the scans at the places where a new one is heard.
 
 
-def examine(
-    knowledge: Knowledge, mapped: Training, traffic: Traffic, names: tuple[str, ...], active: Bools
-) -> tuple[list[Finding], Overlay]:
-    """A finding for each of the traffic's columns. `mapped` is the completed knowledge."""
-    survey, places = mapped.select(knowledge.surveyed), mapped.places
-    signals, routers = SignalMap.of(survey, SMOOTHING), router_ids(survey.scans)
-    overlay, agreement = settle(traffic, signals, active, routers)
-    # Without a suspect's say, stays in one corner smear out and seem to cover its whole range.
-    trusting = Overlay.of(
-        traffic,
-        signals,
-        active & ~agreement.silent & traffic.ever_heard[: len(active)],
-        overlay.noise,
-    )
-    seen = covered(overlay, signals, places)
-    seen_whole = seen & covered(trusting, signals, places)
-    move_misfit = np.select(
-        [seen_whole, seen], [MOVE_IF_SEEN_WHOLE, MOVE_IF_SEEN], MOVE_IF_GLIMPSED
-    )
-    oddness = agreement.oddness
-    # By address too: a dead router may merely have sounded like a live one beside it.
-    boxes = group_ids(routers, stem_ids(survey.scans.ap_ids))
-    silent = agreement.silent & ~_on_a_missing_band(traffic, agreement, boxes)
-    home = came_home(knowledge, mapped, signals, traffic, active, overlay.noise)
+class Examination:
+    """Holds traffic against `mapped`, the completed knowledge, and gives findings."""
 
-    def on_known(ap: int) -> Finding:
+    def __init__(
+        self, knowledge: Knowledge, mapped: Training, traffic: Traffic, active: Bools
+    ) -> None:
+        survey = mapped.select(knowledge.surveyed)
+        signals, routers = SignalMap.of(survey, SMOOTHING), router_ids(survey.scans)
+        overlay, agreement = settle(traffic, signals, active, routers)
+        self.overlay, self._agreement, self._oddness = overlay, agreement, agreement.oddness
+        self._traffic, self._signals, self._places = traffic, signals, mapped.places
+        self._surveyed = knowledge.knows[0]
+        self._home = came_home(knowledge, mapped, signals, traffic, active, overlay.noise)
+
+        # By address too: a dead router may merely have sounded like a live one beside it.
+        boxes = group_ids(routers, stem_ids(survey.scans.ap_ids))
+        self._silent = agreement.silent & ~_on_a_missing_band(traffic, agreement, boxes)
+
+        # Without a suspect's say, stays in one corner smear out and seem to cover its whole range.
+        everyone = active & ~agreement.silent & traffic.ever_heard[: len(active)]
+        trusting = Overlay.of(traffic, signals, everyone, overlay.noise)
+        seen = covered(overlay, signals, mapped.places)
+        self._seen_whole = seen & covered(trusting, signals, mapped.places)
+        self._move_misfit = np.select(
+            [self._seen_whole, seen], [MOVE_IF_SEEN_WHOLE, MOVE_IF_SEEN], MOVE_IF_GLIMPSED
+        )
+
+    def findings(self, names: tuple[str, ...]) -> list[Finding]:
+        """One for each of the traffic's columns."""
+        traffic, overlay, n_known = self._traffic, self.overlay, len(self._silent)
+        strangers = range(n_known, len(names))
+        own = [*map(self._on_known, range(n_known))]
+        own += [_on_stranger(traffic, overlay, self._places, ap) for ap in strangers]
+
+        found, known = own.copy(), np.flatnonzero(self._seen_whole)
+        steady = np.array([ap for ap in strangers if own[ap].sign is Sign.ELSEWHERE], int)
+        alike = sorted(matches(traffic, overlay, known, steady, self._agreement.typical_misfit))
+        for _, old, new, shift_db, _, misfit in reversed(alike):  # The best match comes last.
+            if self._surveyed[old] and misfit <= TEMPLATE_MISFIT:
+                evidence = f"{own[new].evidence}, much like {names[old]}"
+                found[new] = Finding(Sign.LOOKALIKE, evidence, shift_db, names[old])
+        renamed = successors(alike, self._silent, traffic, self._signals, overlay)
+        for _, old, new, shift_db, correlation, _ in renamed:
+            evidence = f"heard where the old name fell silent, correlation {correlation:.2f}"
+            found[new] = Finding(Sign.SUCCESSOR, evidence, shift_db, names[old])
+            found[old] = NOTHING
+        return found
+
+    def _on_known(self, ap: int) -> Finding:
+        agreement = self._agreement
         where, shift_db = f"at {agreement.n_places[ap]} places", float(agreement.shift_db[ap])
-        if home[ap]:
+        if self._home[ap]:
             return Finding(Sign.AS_SURVEYED, "heard as in the survey again")
-        if silent[ap]:
-            return Finding(Sign.SILENT, _silence(traffic, overlay, ap))
-        if oddness[ap] < 1:
+        if self._silent[ap]:
+            return Finding(Sign.SILENT, _silence(self._traffic, self.overlay, ap))
+        if self._oddness[ap] < 1:
             is_present = agreement.present[ap]
             return Finding(Sign.AS_MAPPED, f"heard as mapped {where}") if is_present else NOTHING
-        if reason := travels(traffic, overlay, places, ap):
+        if reason := travels(self._traffic, self.overlay, self._places, ap):
             return Finding(Sign.ROAMING, reason)
-        misfit = agreement.misfit[ap]
-        if misfit >= move_misfit[ap]:
+        if (misfit := agreement.misfit[ap]) >= self._move_misfit[ap]:
             return Finding(Sign.ELSEWHERE, f"off the map by {misfit:.1f} times the usual, {where}")
         way = "stronger" if shift_db > 0 else "weaker"
         evidence = f"{abs(shift_db):.0f} dB {way} {where}, in the same pattern"
-        return Finding(Sign.OFF_LEVEL, evidence, shift_db) if seen_whole[ap] else NOTHING
-
-    strangers = range(len(active), len(names))
-    on_strangers = {ap: _on_stranger(traffic, overlay, places, ap) for ap in strangers}
-    findings = [*map(on_known, range(len(active))), *on_strangers.values()]
-    steady = np.array([ap for ap in strangers if findings[ap].sign is Sign.ELSEWHERE], int)
-    typical = agreement.typical_misfit
-    alike = sorted(matches(traffic, overlay, np.flatnonzero(seen_whole), steady, typical))
-    for _, old, new, shift_db, _, misfit in reversed(alike):
-        if knowledge.knows[0, old] and misfit <= TEMPLATE_MISFIT:
-            evidence = f"{on_strangers[new].evidence}, much like {names[old]}"
-            findings[new] = Finding(Sign.LOOKALIKE, evidence, shift_db, names[old])
-    for _, old, new, shift_db, correlation, _ in successors(
-        alike, silent, traffic, signals, overlay
-    ):
-        evidence = f"heard where the old name fell silent, correlation {correlation:.2f}"
-        findings[old], findings[new] = (
-            NOTHING,
-            Finding(Sign.SUCCESSOR, evidence, shift_db, names[old]),
-        )
-    return findings, overlay
+        return Finding(Sign.OFF_LEVEL, evidence, shift_db) if self._seen_whole[ap] else NOTHING
 
 
 def _on_a_missing_band(traffic: Traffic, agreement: Agreement, routers: Ints) -> Bools:

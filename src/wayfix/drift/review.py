@@ -12,7 +12,7 @@ from wayfix.core.places import Places
 from wayfix.core.scans import Scans
 from wayfix.core.visits import visit_ids
 from wayfix.drift.borrowing import completed
-from wayfix.drift.evidence import examine
+from wayfix.drift.evidence import Examination
 from wayfix.drift.findings import Finding, Sign
 from wayfix.drift.knowledge import Knowledge, State
 from wayfix.drift.memory import has_more_to_learn
@@ -56,8 +56,8 @@ def review(
     stays = group_ids(np.concatenate([-1 - visit_ids(labelled), stays]))
     told = np.concatenate([places.index_of(labelled), np.full(len(unlabelled), -1)])
     active = np.isin(knowledge.scans.ap_ids, knowledge.usable_aps(ignored))
-    traffic = Traffic.of(scans, stays, told)
-    findings, overlay = examine(knowledge, mapped, traffic, scans.ap_ids, active)
+    examination = Examination(knowledge, mapped, Traffic.of(scans, stays, told), active)
+    findings, overlay = examination.findings(scans.ap_ids), examination.overlay
 
     keys = {ap_key(ap) for ap in ignored}
     states = chain(map(State, knowledge.state), repeat(State.UNKNOWN))
