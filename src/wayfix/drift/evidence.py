@@ -20,6 +20,8 @@ SMOOTHING = 0.7  # Less than for locating: smoothing across walls would look lik
 NEW_SCANS, NEW_LEVEL_DBM = 5, -85.0  # Fainter ones may have been there all along.
 # The misfit at which an odd one has moved: the less of its range was seen, the more it takes.
 MOVE_IF_GLIMPSED, MOVE_IF_SEEN, MOVE_IF_SEEN_WHOLE = 3.3, 2.8, 2.2
+# Room by room, any two routers near each other sound alike, so a rename takes a closer likeness.
+ROOMS_ONLY_CORRELATION = 0.85
 STEADY_SHARE = 0.3  # Of the scans at the places where a new one is heard.
 
 
@@ -64,6 +66,8 @@ class Examination:
             if self._surveyed[old] and misfit <= TEMPLATE_MISFIT:
                 evidence = f"{own[new].evidence}, much like {names[old]}"
                 found[new] = Finding(Sign.LOOKALIKE, evidence, shift_db, names[old])
+        if not self._places.measured.any():
+            alike = [match for match in alike if match.correlation >= ROOMS_ONLY_CORRELATION]
         renamed = successors(alike, self._silent, traffic, self._signals, overlay)
         for _, old, new, shift_db, correlation, _ in renamed:
             evidence = f"heard where the old name fell silent, correlation {correlation:.2f}"
