@@ -81,7 +81,8 @@ class Knowledge:
     def usable_aps(self, ignored: Collection[str]) -> list[str]:
         """The access points to locate by."""
         keys = {ap_key(ap) for ap in ignored}
-        usable = (self.state == State.ACTIVE) & self.knows.any(axis=0)
+        is_mapped = self.knows.any(axis=0) | np.isin(self.scans.ap_ids, list(self.templates))
+        usable = (self.state == State.ACTIVE) & is_mapped
         return [
             ap
             for ap, ok in zip(self.scans.ap_ids, usable, strict=True)
@@ -174,7 +175,7 @@ class Knowledge:
 
     def as_surveyed(self) -> Knowledge:
         """Without anything that was learned from estimated places."""
-        return self.select(self.surveyed)
+        return self.select(self.surveyed, also_aps=self.templates)
 
     def _is(self, ap: str) -> Bools:
         return np.isin(np.arange(len(self.state)), self.scans.ap_ids.index(ap))
