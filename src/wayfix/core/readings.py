@@ -43,6 +43,11 @@ class Readings(NamedTuple):
         return dense @ table
 
 
+def loudness(rss_dbm: Floats) -> Floats:
+    """Decibels above silence, and at least 1, so that every reading has some weight."""
+    return np.maximum(rss_dbm + 100, 1)
+
+
 def checked_levels(wifi: Mapping[str, float | None]) -> dict[str, float]:
     """One scan's true readings by `ap_key`. As in a table, None, NaN, 100 and 0 are not heard."""
     levels: dict[str, float] = {}

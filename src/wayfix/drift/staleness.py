@@ -6,6 +6,7 @@ import numpy as np
 
 from wayfix.core.arrays import group_ids, split_rows
 from wayfix.core.places import Places, pairwise_m
+from wayfix.core.readings import loudness
 from wayfix.drift.knowledge import Knowledge, State
 
 LEAST_REMAINING = 0.25  # The share of the surveyed signal below which an area is stale.
@@ -27,7 +28,7 @@ def stale_areas(knowledge: Knowledge, places: Places) -> list[Area]:
     scans = knowledge.scans
     if knowledge.knows.all() and (knowledge.state == State.ACTIVE).all():
         return []
-    power = np.maximum(scans.rss_dbm + 100, 1) ** 2 * knowledge.surveyed[scans.scan_index]
+    power = loudness(scans.rss_dbm) ** 2 * knowledge.surveyed[scans.scan_index]
     alive = knowledge.current & (knowledge.state == State.ACTIVE)[scans.ap_index]
     shape = len(places), len(knowledge.knows)
     cells = np.ravel_multi_index((places.index_of(scans), knowledge.epoch), shape)[scans.scan_index]

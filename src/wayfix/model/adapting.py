@@ -10,6 +10,7 @@ import numpy as np
 from wayfix.core.arrays import Floats, Ints, group_ids
 from wayfix.core.places import Places, complete_labels
 from wayfix.core.progress import Progress, share
+from wayfix.core.readings import loudness
 from wayfix.core.scans import Scans
 from wayfix.core.visits import anonymous
 from wayfix.drift import memory
@@ -82,7 +83,7 @@ def _log_chances(
 ) -> Floats:
     """Each stay's mean log probability per place, by quick refits on the corrected knowledge."""
     surveyed = knowledge.as_surveyed()
-    power = np.maximum(scans.rss_dbm + 100, 1) ** 2
+    power = loudness(scans.rss_dbm) ** 2
     anchored, known = (
         np.bincount(
             stays[scans.scan_index],

@@ -10,7 +10,7 @@ import numpy as np
 
 from wayfix.core.arrays import Bools, Floats, Ints, group_ids
 from wayfix.core.names import ap_key
-from wayfix.core.readings import Readings
+from wayfix.core.readings import Readings, loudness
 from wayfix.core.scans import Scans
 from wayfix.core.witnesses import router_ids
 
@@ -145,7 +145,7 @@ def _hears_own(readings: Readings, peak_dbm: Floats) -> Bools:
 
 def mean_loudness(scans: Scans) -> Floats:
     """Squared, and over the scans that heard it, so that a part's size does not matter."""
-    sums = np.bincount(scans.ap_index, _loudness(scans.rss_dbm) ** 2, len(scans.ap_ids))
+    sums = np.bincount(scans.ap_index, loudness(scans.rss_dbm) ** 2, len(scans.ap_ids))
     return sums / (np.bincount(scans.ap_index, minlength=len(sums)) + RARE_HEARINGS)
 
 
@@ -161,7 +161,7 @@ def elect(votes: Floats, readings: Readings) -> Ints:
     if votes.shape[1] > 1 and len(readings.scan):
         counts = np.bincount(readings.scan, minlength=len(winners))
         starts = (counts.cumsum() - counts)[counts > 0]
-        ballots = votes[readings.ap] * _loudness(readings.rss_dbm)[:, None]
+        ballots = votes[readings.ap] * loudness(readings.rss_dbm)[:, None]
         winners[counts > 0] = np.add.reduceat(ballots, starts).argmax(axis=1)
     return winners
 
@@ -169,7 +169,3 @@ def elect(votes: Floats, readings: Readings) -> Ints:
 def _clarity(rss_dbm: Floats) -> Floats:
     clarity: Floats = np.interp(rss_dbm, (INAUDIBLE_DBM, CLEAR_DBM), (0.05, 1))
     return clarity
-
-
-def _loudness(rss_dbm: Floats) -> Floats:
-    return np.maximum(rss_dbm + 100, 1)
