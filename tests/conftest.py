@@ -1,8 +1,14 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+sys.path.insert(0, str(Path(__file__).parent))
+from support.needs import missing
+from support.postgres import Postgres
+from support.serving import Server
 
 import wayfix
 from wayfix.simulate import people
@@ -18,8 +24,7 @@ def shared():
     folder = os.environ.get("WAYFIX_SHARED")
     if folder and Path(folder, "data").is_dir():
         return Path(folder)
-    stop = pytest.fail if os.environ.get("CI") else pytest.skip
-    stop("needs the public data sets: set WAYFIX_SHARED to the folder that holds data/")
+    missing("needs the public data sets: set WAYFIX_SHARED to the folder that holds data/")
 
 
 @pytest.fixture(scope="session")
@@ -36,3 +41,47 @@ def office_survey(office):
 @pytest.fixture(scope="session")
 def office_model(office_survey):
     return wayfix.fit(office_survey)
+
+
+def _servers(tmp_path_factory):
+    started = []
+
+    def serve(*arguments, wait=True, **options):
+        started.append(Server(tmp_path_factory.mktemp("server"), *arguments, **options))
+        return started[-1].start(wait=wait)
+
+    yield serve
+    for server in started:
+        server.close()
+        print(server.log()[-20_000:])  # Pytest shows it only beside a failure.
+
+
+@pytest.fixture
+def serve(tmp_path_factory):
+    """`serve(*arguments, database=None, data=None)` starts a `Server` for this test."""
+    yield from _servers(tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def serve_module(tmp_path_factory):
+    """As `serve`, for all tests of a file."""
+    yield from _servers(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """This test process's own cluster. A test that stops it must start it again."""
+    cluster = Postgres()
+    try:
+        cluster.start()
+        yield cluster
+    finally:
+        cluster.remove()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'wayfix.db'}"
+    return request.getfixturevalue("postgres").new_database()
