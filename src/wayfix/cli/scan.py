@@ -1,9 +1,42 @@
+from __future__ import annotations
+
 import json
+import math
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from wayfix.cli import options
+from wayfix.cli.terminal import say
+from wayfix.core.names import printable
+
+if TYPE_CHECKING:
+    from wayfix.presence.sources import Heard
+
+KEPT_STATUS = 75  # EX_TEMPFAIL, as a mail program that has queued a message exits.
+MAX_EVERY_S = 86_400
+
+
+def _position(ctx: click.Context, param: click.Parameter, text: str | None) -> dict[str, float]:
+    if text is None:
+        return {}
+    with suppress(ValueError):
+        x, y = map(float, text.split(","))
+        if math.isfinite(x + y):
+            return {"x": x, "y": y}
+    raise click.BadParameter("write two numbers in metres, such as 12.5,3.")
+
+
+def _name(ctx: click.Context, param: click.Parameter, text: str | None) -> str | None:
+    if text is not None and not text.strip():
+        raise click.BadParameter("it is empty.")
+    return text and text.strip()
 
 
 @click.command()
@@ -11,14 +44,65 @@ from wayfix.cli import options
     "--from", "source", metavar="FILE", help="Read a scanner's saved output; - is standard input."
 )
 @options.json_option
-def scan(source: str | None, as_json: bool) -> None:
-    """Show what this computer's radio hears.
+@click.option("--send", "url", metavar="URL", help="Send it to a server, and print the fix.")
+@click.option("--token", envvar="WAYFIX_TOKEN", metavar="TOKEN", help="Or set WAYFIX_TOKEN.")
+@click.option("--device", metavar="NAME", callback=_name, help="Unless the token names one.")
+@click.option("--every", "every_s", type=float, metavar="SECONDS", help="Keep sending.")
+@click.option("--room", metavar="ROOM", callback=_name, help="Send a survey scan of this room.")
+@click.option("--at", metavar="X,Y", callback=_position, help="Send a survey scan of this spot.")
+@click.option("--floor", metavar="FLOOR", callback=_name, help="The floor of a survey scan.")
+@click.option("--building", metavar="NAME", callback=_name, help="The building of a survey scan.")
+def scan(
+    source: str | None,
+    as_json: bool,
+    url: str | None,
+    token: str | None,
+    device: str | None,
+    every_s: float | None,
+    at: dict[str, float],
+    **names: str | None,
+) -> None:
+    """Show what this computer's radio hears, or send it to a server.
+
+    Scans that cannot be sent are kept, and go with the next one that can.
 
     \b
     Examples:
       wayfix scan
       sudo iw dev wlan0 scan | wayfix scan --from - --json
+      wayfix scan --send https://wayfix.example/v1/sites/home --every 5
+      wayfix scan --send udp://127.0.0.1:8071/home --room kitchen
     """
+    labels = at | {label: name for label, name in names.items() if name}
+    if url is None:
+        if labels or device or every_s is not None:
+            raise click.UsageError("A device, an interval or a place needs --send URL.")
+        return _show(source, as_json)
+    if not token:
+        raise click.UsageError("Set WAYFIX_TOKEN or --token. `wayfix token create` makes one.")
+    if labels and not (at or "room" in labels):
+        raise click.UsageError("A survey scan needs --room or --at.")
+    if every_s is not None and not 0 < every_s <= MAX_EVERY_S:
+        raise click.UsageError(f"--every takes seconds above 0, up to {MAX_EVERY_S:,}.")
+    if every_s and source == "-":
+        raise click.UsageError("Standard input sets its own pace. Leave --every out.")
+
+    from wayfix.client.courier import Courier
+    from wayfix.client.destination import Destination
+
+    courier = Courier(Destination.parse(url), token, device, partial(_print_answer, as_json))
+    with suppress(KeyboardInterrupt):
+        for wifi, time_s in _repeated(source, every_s) if every_s else _heard(source):
+            if labels and not wifi:
+                say("A scan that heard nothing is left out of the survey.")
+            else:  # Saved lines without a time are given times that run ahead of the clock.
+                courier.send(wifi, min(time_s, time.time()), labels)
+    if courier.n_waiting:
+        say(f"Scans waiting in {courier.path}: {courier.n_waiting:,}.")
+    raise SystemExit(1 if courier.n_rejected else KEPT_STATUS if courier.is_offline else 0)
+
+
+def _show(source: str | None, as_json: bool) -> None:
     from wayfix.formats.files import read_bytes
     from wayfix.radio import output, scanners
 
@@ -40,3 +124,48 @@ def scan(source: str | None, as_json: bool) -> None:
         for reading in readings:
             age = "" if reading.age_s is None else f"  {reading.age_s:5.1f} s old"
             click.echo(f"{reading.bssid}  {reading.rss_dbm:6.1f} dBm{age}")
+
+
+def _heard(source: str | None) -> Iterator[Heard]:
+    from wayfix.presence.sources import listen, saved
+
+    yield from saved([source]) if source else [listen()]
+
+
+def _repeated(source: str | None, every_s: float) -> Iterator[Heard]:
+    """Once it has worked, a radio that sleeps or is switched off hears nothing."""
+    from wayfix.presence.sources import Heard
+    from wayfix.radio.readings import NoNetworksError, NoRadioError
+
+    started_s = time.monotonic()
+    yield from _heard(source)
+    while True:
+        time.sleep(max(0, started_s + every_s - time.monotonic()))
+        started_s = time.monotonic()
+        try:
+            yield from _heard(source)
+        except (NoNetworksError, NoRadioError):
+            yield Heard({}, time.time())
+
+
+def _print_answer(as_json: bool, scan: dict[str, Any], answer: dict[str, Any]) -> None:
+    taken = datetime.fromtimestamp(scan["time"]).astimezone().isoformat(timespec="seconds")
+    if as_json:
+        return click.echo(json.dumps({"time": taken} | answer))
+    if "stored" in answer:
+        words = [f"stored, {_place(scan)}"]
+    else:
+        words = [_place(answer) if answer["known"] else "unknown", answer.get("note", "")]
+    click.echo(printable("  ".join(filter(None, [taken, *words]))))
+
+
+def _place(fields: dict[str, Any]) -> str:
+    forms = {
+        "room": "{}",
+        "building": "{}",
+        "floor": "floor {}",
+        "x": "x {:.1f} m",
+        "y": "y {:.1f} m",
+        "radius": "within {:.1f} m",
+    }
+    return ", ".join(f.format(fields[n]) for n, f in forms.items() if fields.get(n) is not None)
