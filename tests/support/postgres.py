@@ -46,9 +46,13 @@ class Postgres:
     def new_database(self):
         """The URL of an empty database."""
         name = f"test_{next(self._numbers)}"
-        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name}")
         return self._url(name)
+
+    def configure(self, **settings):
+        for name, value in settings.items():
+            self._execute(f"ALTER SYSTEM SET {name} = '{value}'")
+        self._execute("SELECT pg_reload_conf()")
 
     def start(self):
         if not self._is_running():
@@ -62,6 +66,10 @@ class Postgres:
     def remove(self):
         self.stop("immediate")
         shutil.rmtree(self._folder)
+
+    def _execute(self, statement):
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
     def _is_running(self):
         return (self._data / "postmaster.pid").exists()
