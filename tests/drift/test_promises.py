@@ -1,5 +1,6 @@
 """What adapting must never do, and what it must survive. All sites here are simulated."""
 
+import io
 from dataclasses import replace
 
 import numpy as np
@@ -115,7 +116,7 @@ def test_a_short_walk_repairs_its_area(office, office_survey, office_model):
 def test_the_file_holds_no_devices_or_times(office, office_model, tmp_path):
     scans = people.traffic(office.with_replaced([0], seed=1))
     office_model.adapt(Scans.concat([scans[:30], scans[30:].without_places()])).save(tmp_path / "m")
-    arrays = file.read(tmp_path / "m")
+    arrays = file.read(io.BytesIO((tmp_path / "m").read_bytes()), "m")
     assert np.count_nonzero(arrays["knowledge0/ledger/trust"] != Trust.SURVEYED) > 100
     assert np.isnan(arrays["knowledge0/scans/time_s"]).all()
     assert not any(b"phone" in arrays[name].tobytes() for name in arrays)

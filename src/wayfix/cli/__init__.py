@@ -23,6 +23,10 @@ COMMANDS = (
     "learn",
     "where",
     "rooms",
+    "serve",
+    "token",
+    "backup",
+    "restore",
 )
 
 

@@ -106,3 +106,37 @@ from_option = click.option(
 home_option = click.option(
     "--model", metavar="MODEL", help="Use this model file, not the one in your data folder."
 )
+
+
+def database_options(command: Command) -> Command:
+    """`--data` and `--database`, which reach the command as one URL, `database`."""
+
+    def as_url(ctx: click.Context, param: click.Parameter, url: str | None) -> str:
+        from platformdirs import user_data_path
+
+        from wayfix.server.storage.database import FILE_NAME, sqlite_url
+
+        folder = ctx.meta["data"] or user_data_path("wayfix", appauthor=False) / "server"
+        return url or sqlite_url(Path(folder, FILE_NAME))
+
+    for option in (
+        click.option(
+            "--database",
+            metavar="URL",
+            envvar="WAYFIX_DATABASE",
+            callback=as_url,
+            help="Use PostgreSQL: postgresql://USER@HOST/NAME. Also as WAYFIX_DATABASE.",
+        ),
+        click.option(
+            "--data",
+            metavar="DIR",
+            envvar="WAYFIX_DATA",
+            type=click.Path(file_okay=False),
+            is_eager=True,
+            expose_value=False,
+            callback=lambda ctx, _, folder: ctx.meta.update(data=folder),
+            help="The folder of the SQLite database; by default in your data folder.",
+        ),
+    ):
+        command = option(command)
+    return command

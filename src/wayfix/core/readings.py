@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from math import inf
 from numbers import Real
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from wayfix.core.names import ap_key
 
 NOT_HEARD = 100
 WEAKEST_DBM = -127  # Radios report a signed byte, and keep -128 for "no level".
+
+Levels: TypeAlias = Mapping[str, float]  # One scan: dBm by access point.
 
 
 class Readings(NamedTuple):
@@ -27,6 +29,11 @@ class Readings(NamedTuple):
 
     def keep(self, kept: Bools) -> Readings:
         return Readings(self.shape, self.scan[kept], self.ap[kept], self.rss_dbm[kept])
+
+    def of_scans(self, chosen: Bools) -> Readings:
+        """The readings of some scans, which are numbered anew."""
+        kept, numbers = self.keep(chosen[self.scan]), chosen.cumsum()
+        return kept._replace(shape=(numbers.item(-1), self.shape[1]), scan=numbers[kept.scan] - 1)
 
     def dense(self, values: Floats | float, unheard: float = 0) -> Floats:
         """An (n_scans, n_aps) array with one of `values` at each reading."""

@@ -33,12 +33,13 @@ def write_frames(frames: Iterator[pl.DataFrame], file: IO[bytes], extension: str
             file.write(_with_iso_times(frame).write_ndjson().encode())
     else:
         for number, frame in enumerate(frames):
-            text = _escaped(_with_iso_times(frame)).write_csv(
-                separator=DELIMITER_OF[extension],
-                include_header=number == 0,
-                float_scientific=False,
-            )
-            file.write(text.encode())
+            file.write(delimited(frame, DELIMITER_OF[extension], with_header=number == 0))
+
+
+def delimited(frame: pl.DataFrame, delimiter: str, *, with_header: bool) -> bytes:
+    safe = _escaped(_with_iso_times(frame))
+    text = safe.write_csv(separator=delimiter, include_header=with_header, float_scientific=False)
+    return text.encode()
 
 
 def _with_iso_times(frame: pl.DataFrame) -> pl.DataFrame:

@@ -8,14 +8,13 @@ import struct
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wayfix.core.arrays import Arrays
-from wayfix.core.atomic import replacing
 from wayfix.core.errors import InputError
 
 FORMAT_VERSION = 1
@@ -24,12 +23,11 @@ HEADER = struct.Struct("<8sI32s")  # Magic, format version, SHA-256 of all that 
 MAX_UNPACKED_BYTES = 16 << 30  # Twenty times what a campus of a hundred buildings needs.
 
 
-def write(path: str | os.PathLike[str], arrays: Arrays) -> None:
+def write(file: IO[bytes], arrays: Arrays) -> None:
     body = io.BytesIO()
     np.savez_compressed(body, allow_pickle=False, **arrays)
-    with replacing(path) as file:
-        file.write(HEADER.pack(MAGIC, FORMAT_VERSION, hashlib.sha256(body.getbuffer()).digest()))
-        file.write(body.getbuffer())
+    file.write(HEADER.pack(MAGIC, FORMAT_VERSION, hashlib.sha256(body.getbuffer()).digest()))
+    file.write(body.getbuffer())
 
 
 def is_model_file(path: str | os.PathLike[str]) -> bool:
@@ -39,19 +37,18 @@ def is_model_file(path: str | os.PathLike[str]) -> bool:
         return file.read(len(MAGIC)) == MAGIC
 
 
-def read(path: str | os.PathLike[str]) -> Mapping[str, NDArray[Any]]:
-    """The checked arrays. Each is unpacked only when it is asked for."""
-    with Path(path).open("rb") as file:
-        header = file.read(HEADER.size)
-        if not MAGIC.startswith(header[: len(MAGIC)]):
-            raise InputError(f"{path} is not a wayfix model; `wayfix fit` makes one from a survey.")
-        _, version, checksum = HEADER.unpack(header.ljust(HEADER.size, b"\0"))
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"{path} was saved by a newer wayfix (format {version}; this one reads up to "
-                f"{FORMAT_VERSION}), so upgrade wayfix to open it."
-            )
-        body = file.read()
+def read(file: IO[bytes], path: object) -> Mapping[str, NDArray[Any]]:
+    """The checked arrays. Each is unpacked only when it is asked for. `path` is for messages."""
+    header = file.read(HEADER.size)
+    if not MAGIC.startswith(header[: len(MAGIC)]):
+        raise InputError(f"{path} is not a wayfix model; `wayfix fit` makes one from a survey.")
+    _, version, checksum = HEADER.unpack(header.ljust(HEADER.size, b"\0"))
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} was saved by a newer wayfix (format {version}; this one reads up to "
+            f"{FORMAT_VERSION}), so upgrade wayfix to open it."
+        )
+    body = file.read()
     if not version or hashlib.sha256(body).digest() != checksum:
         raise InputError(f"{path} is cut short or damaged; copy it again, or fit a new model.")
     arrays = np.lib.npyio.NpzFile(io.BytesIO(body), allow_pickle=False)
@@ -66,7 +63,7 @@ def read(path: str | os.PathLike[str]) -> Mapping[str, NDArray[Any]]:
 
 
 @contextmanager
-def unpacking(path: str | os.PathLike[str]) -> Iterator[None]:
+def unpacking(path: object) -> Iterator[None]:
     """The checksum rules out damage, so what cannot be unpacked was put together by other means."""
     try:
         yield

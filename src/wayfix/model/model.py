@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import io
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
+from wayfix.core.atomic import replacing
 from wayfix.core.errors import InputError
 from wayfix.core.fixes import Fix, Fixes
 from wayfix.core.names import ap_id, ap_key
 from wayfix.core.parallel import one_thread_per_product
 from wayfix.core.progress import Progress, silent
-from wayfix.core.readings import checked_levels
+from wayfix.core.readings import Levels, checked_levels
 from wayfix.core.scans import Scans
 from wayfix.drift.changes import Changes
 from wayfix.drift.knowledge import Knowledge
@@ -33,7 +36,7 @@ from wayfix.model.packing import (
 from wayfix.model.part import Part
 from wayfix.model.site import Site
 from wayfix.tracking.batch import tracked
-from wayfix.tracking.track import POOLED_SHARPNESS, Track
+from wayfix.tracking.track import Track, steadied
 
 
 class Model:
@@ -81,6 +84,10 @@ class Model:
         """The labelled scans, without devices or times, and corrected for renames and shifts."""
         return Scans.concat([self._knowledge(index).survey for index in range(self._site.n_parts)])
 
+    def parts(self) -> list[tuple[Part, Knowledge]]:
+        """Each part with what is known of it, for analysis. Not a stable interface."""
+        return [(self._site.part(i), self._knowledge(i)) for i in range(self._site.n_parts)]
+
     def locate(
         self,
         scans: Scans,
@@ -95,22 +102,25 @@ class Model:
         later ones too.
         """
         if track or smooth:
-            return tracked(self._site.locate, _checked(scans), progress, smooth=smooth)
+            seen = self._site.locate(_checked(scans))
+            return tracked(scans, seen, self.locate_levels, progress, smooth=smooth)
         return self._site.locate(_checked(scans), progress=progress)
 
     def locate_one(self, wifi: Mapping[str, float]) -> Fix:
         """The fix for one scan, given as `{access point: dBm}`."""
-        return self._site.locate_one(checked_levels(wifi))
+        return self._site.locate_levels([checked_levels(wifi)])[0]
+
+    def locate_levels(self, scans: Sequence[Levels], sharpness: float = 1) -> list[Fix]:
+        """Like `locate_one` for a few scans at once, whose levels are known to be valid."""
+        return self._site.locate_levels(scans, sharpness)
 
     def track(self, state: Track | None, wifi: Mapping[str, float], time_s: float) -> Track:
         """A device's state after one more scan; its `fix` is the answer. Start from None."""
         if not math.isfinite(time_s):
             raise InputError(f"{time_s} is not a time in seconds.")
         levels = {ap: float(level_dbm) for ap, level_dbm in checked_levels(wifi).items()}
-        state = (state or Track()).step(levels, self._site.locate_one(levels), float(time_s))
-        if state.seems_still:
-            return state.steadied(self._site.locate_one(state.pool.levels, POOLED_SHARPNESS))
-        return state
+        state = (state or Track()).step(levels, self.locate_levels([levels])[0], float(time_s))
+        return steadied([state], self.locate_levels)[0]
 
     def adapt(
         self,
@@ -153,6 +163,23 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. A crash leaves what was at `path` as it was."""
+        with replacing(path) as target:
+            self._write(target)
+
+    def to_bytes(self) -> bytes:
+        """What `save` would write."""
+        self._write(target := io.BytesIO())
+        return target.getvalue()
+
+    @staticmethod
+    def from_bytes(data: bytes, name: str = "That file") -> Model:
+        """Undo `to_bytes`. Unlike `load`, this unpacks at once all that locating needs."""
+        model = _read(io.BytesIO(data), name)
+        for index in range(model._site.n_parts):
+            model._site.part(index)
+        return model
+
+    def _write(self, target: IO[bytes]) -> None:
         about = {
             "method": self.method,
             "settings": self.settings,
@@ -164,12 +191,16 @@ class Model:
         for index in range(self._site.n_parts):
             arrays |= file.within(f"part{index}", pack_part(self._site.part(index)))
             arrays |= file.within(f"knowledge{index}", pack_knowledge(self._knowledge(index)))
-        file.write(path, arrays | {"about": file.pack_json(about)})
+        file.write(target, arrays | {"about": file.pack_json(about)})
 
 
 def load(path: str | os.PathLike[str]) -> Model:
     """Open a model file. Each part of a campus is unpacked when it is first needed."""
+    with Path(path).open("rb") as source:
+        return _read(source, path)
 
+
+def _read(source: IO[bytes], path: object) -> Model:
     def part(index: int) -> Part:
         with file.unpacking(path):
             return unpack_part(file.under(f"part{index}", arrays), plan.blank)
@@ -179,7 +210,7 @@ def load(path: str | os.PathLike[str]) -> Model:
             return unpack_knowledge(file.under(f"knowledge{index}", arrays))
 
     with file.unpacking(path):
-        arrays = file.read(path)
+        arrays = file.read(source, path)
         about = file.unpack_json(arrays["about"])
         plan = Plan(
             about["settings"],

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
-from wayfix.core.arrays import Ints, blocks
+from wayfix.core.arrays import BLOCK_ROWS, Ints, blocks
 from wayfix.core.fixes import Fix, Fixes
 from wayfix.core.parallel import run_all
 from wayfix.core.progress import Progress, silent
-from wayfix.core.readings import Readings
+from wayfix.core.readings import Levels, Readings
 from wayfix.core.scans import Scans
 from wayfix.model.gate import UNKNOWN, Gate
 from wayfix.model.part import Part
@@ -40,8 +41,7 @@ class Site:
             parts[rows] = self.gate.route(readings._replace(ap=columns[readings.ap]))
         return parts
 
-    def locate(self, scans: Scans, sharpness: float = 1, progress: Progress = silent) -> Fixes:
-        """Probabilities are raised to the power `sharpness` before they are decoded."""
+    def locate(self, scans: Scans, progress: Progress = silent) -> Fixes:
         fixes, columns = Fixes.unknown(len(scans)), self.gate.columns(scans.ap_ids)
         parts = self.route(scans)
         jobs = []
@@ -52,22 +52,30 @@ class Site:
 
         def work(job: tuple[int, Ints]) -> None:
             readings = scans.readings_of(job[1])
-            self._fill(fixes, *job, readings._replace(ap=columns[readings.ap]), sharpness)
+            self._fill(fixes, *job, readings._replace(ap=columns[readings.ap]), 1)
             progress(1 / len(jobs))
 
         run_all(work, jobs)
         return fixes
 
-    def locate_one(self, levels: Mapping[str, float], sharpness: float = 1) -> Fix:
-        """Like `locate`, without the cost of batching."""
-        rss_dbm = np.array(list(levels.values()), np.float32)
+    def locate_levels(self, scans: Sequence[Levels], sharpness: float = 1) -> list[Fix]:
+        """Like `locate`, without its overhead. Probabilities are raised to `sharpness`."""
+        if len(scans) > BLOCK_ROWS:
+            pieces = (self.locate_levels(scans[rows], sharpness) for rows in blocks(len(scans)))
+            return list(chain.from_iterable(pieces))
         readings = Readings(
-            (1, 0), np.zeros(len(levels), np.intp), self.gate.columns(levels), rss_dbm
+            (len(scans), 0),
+            np.arange(len(scans)).repeat(list(map(len, scans))),
+            self.gate.columns(chain.from_iterable(scans)),
+            np.array([level for scan in scans for level in scan.values()], np.float32),
         )
-        fixes, index = Fixes.unknown(1), self.gate.route(readings).item()
-        if index != UNKNOWN:
-            self._fill(fixes, index, slice(None), readings, sharpness)
-        return fixes[0]
+        fixes, parts = Fixes.unknown(len(scans)), self.gate.route(readings)
+        if len(visited := set(parts.tolist())) == 1 and UNKNOWN not in visited:
+            self._fill(fixes, visited.pop(), slice(None), readings, sharpness)
+        for index in visited - {UNKNOWN}:
+            ours = parts == index
+            self._fill(fixes, index, np.flatnonzero(ours), readings.of_scans(ours), sharpness)
+        return list(fixes) if len(scans) > 1 else [fixes[0]]
 
     def _fill(
         self, fixes: Fixes, index: int, rows: Ints | slice, readings: Readings, sharpness: float

@@ -1,8 +1,8 @@
 """Tracking or smoothing a whole table of scans, device by device."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +12,10 @@ from wayfix.core.fixes import Fix, Fixes
 from wayfix.core.progress import Progress
 from wayfix.core.scans import Scans
 from wayfix.tracking.motion import Motion
-from wayfix.tracking.track import FORGET_S, POOLED_SHARPNESS, Track
+from wayfix.tracking.track import FORGET_S, Locate, Track, steadied
 
 ASSUMED_INTERVAL_S = 3.0
 STEADIED_AT_ONCE = 4096
-
-Locate: TypeAlias = Callable[[Scans, float], Fixes]  # The number is the sharpness.
 
 
 class Moment(NamedTuple):
@@ -29,9 +27,11 @@ class Moment(NamedTuple):
     motion: Motion | None
 
 
-def tracked(locate: Locate, scans: Scans, progress: Progress, *, smooth: bool) -> Fixes:
+def tracked(
+    scans: Scans, seen: Fixes, locate: Locate, progress: Progress, *, smooth: bool
+) -> Fixes:
     """Each device's scans in the order of time. Only with `smooth` do later ones count."""
-    answers, devices, times_s = list(locate(scans, 1)), group_ids(scans.device), scans.time_s.copy()
+    answers, devices, times_s = list(seen), group_ids(scans.device), scans.time_s.copy()
     untimed = [rows for rows in split_rows(devices) if np.isnan(times_s[rows]).all()]
     if untimed:
         notes.warning(f"Scans without times are taken to be {ASSUMED_INTERVAL_S:g} s apart.")
@@ -63,19 +63,8 @@ def tracked(locate: Locate, scans: Scans, progress: Progress, *, smooth: bool) -
 def _steadied(tracks: Iterator[Track], locate: Locate) -> Iterator[Moment]:
     """Steadying feeds nothing back into a track, so the pools can be located in bulk."""
     while block := list(islice(tracks, STEADIED_AT_ONCE)):
-        pools = _as_scans([track.pool.levels for track in block if track.seems_still])
-        pooled = iter(locate(pools, POOLED_SHARPNESS))
-        for track in block:
-            steady = track.steadied(next(pooled)) if track.seems_still else track
-            yield Moment(steady.fix, steady.held, steady.time_s, steady.motion)
-
-
-def _as_scans(pools: list[dict[str, float]]) -> Scans:
-    column_of = {ap: column for column, ap in enumerate(dict.fromkeys(chain(*pools)))}
-    rows = np.repeat(np.arange(len(pools)), np.array([len(pool) for pool in pools], int))
-    columns = list(map(column_of.__getitem__, chain(*pools)))
-    levels_dbm = list(chain.from_iterable(pool.values() for pool in pools))
-    return Scans.from_readings(len(pools), list(column_of), rows, columns, levels_dbm)
+        for track in steadied(block, locate):
+            yield Moment(track.fix, track.held, track.time_s, track.motion)
 
 
 def _joined(seen: Fix, past: Moment, future: Moment, later: Moment | None) -> Fix:

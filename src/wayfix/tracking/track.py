@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-import json
+from collections.abc import Callable, Sequence
 from math import exp
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
+
+import orjson
 
 from wayfix.core.fixes import Fix
+from wayfix.core.readings import Levels
 from wayfix.tracking.motion import Guess, Motion
 from wayfix.tracking.pool import EMPTY, Pool
 
@@ -16,6 +19,8 @@ LEAST_DOUBT = 0.5
 POOL_S = 200.0  # How long a still device's readings count.
 POOLED_SHARPNESS = 1.7  # Pooled scans are less noisy than the ones that the locator expects.
 LEAST_STILL_CHANCE = 0.25  # Below this, locating the pool is not worth its time.
+
+Locate: TypeAlias = Callable[[Sequence[Levels], float], list[Fix]]  # The number is the sharpness.
 
 
 class Track(NamedTuple):
@@ -82,11 +87,11 @@ class Track(NamedTuple):
         return self._replace(fix=held, held=held)
 
     def to_json(self) -> str:
-        return json.dumps(self, default=lambda number: [number.real, number.imag])
+        return orjson.dumps(self, default=_plain).decode()
 
     @classmethod
     def from_json(cls, text: str) -> Track:
-        fix, held, time_s, levels, motion, (weight, sums), *doubts = json.loads(text)
+        fix, held, time_s, levels, motion, (weight, sums), *doubts = orjson.loads(text)
         if motion:
             still, walking = (
                 Guess(complex(*at), complex(*velocity), *rest) for at, velocity, *rest in motion[:2]
@@ -94,6 +99,20 @@ class Track(NamedTuple):
             motion = Motion(still, walking, motion[2])
         pool = Pool(weight, {ap: (count, sum_dbm) for ap, (count, sum_dbm) in sums.items()})
         return cls(Fix(*fix), Fix(*held), time_s, levels, motion, pool, *doubts)
+
+
+def steadied(tracks: Sequence[Track], locate: Locate) -> list[Track]:
+    """Each track as `Track.steadied` leaves it, with the pools located in bulk."""
+    still = {row: track.pool.levels for row, track in enumerate(tracks) if track.seems_still}
+    found = list(tracks)
+    if still:
+        for row, pooled in zip(still, locate(list(still.values()), POOLED_SHARPNESS), strict=True):
+            found[row] = found[row].steadied(pooled)
+    return found
+
+
+def _plain(value: complex | tuple[object, ...]) -> list[object]:
+    return list(value) if isinstance(value, tuple) else [value.real, value.imag]
 
 
 def _started(seen: Fix) -> Motion | None:

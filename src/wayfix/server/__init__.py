@@ -1,0 +1,1 @@
+"""The positioning server: one service, thin adapters in front of it, and storage behind."""

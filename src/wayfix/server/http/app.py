@@ -1,0 +1,74 @@
+"""The routes put together."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from starlette.exceptions import HTTPException
+
+from wayfix.server.http import page
+from wayfix.server.http.guard import json_response
+from wayfix.server.http.routes import (
+    devices,
+    floors,
+    guided,
+    insight,
+    locate,
+    models,
+    operations,
+    sites,
+    survey,
+    tokens,
+)
+from wayfix.server.service.service import Service
+
+ROUTERS = (
+    locate.router,  # First, since routes are tried in order.
+    survey.router,
+    devices.router,
+    sites.router,
+    floors.router,
+    models.router,
+    guided.router,
+    insight.router,
+    tokens.router,
+    tokens.open_router,
+    operations.router,
+    operations.open_router,
+    page.router,
+)
+
+
+def create_app(
+    service: Service, lifespan: Callable[[FastAPI], AbstractAsyncContextManager[None]]
+) -> FastAPI:
+    app = FastAPI(
+        title="wayfix",
+        summary="Indoor positioning from Wi-Fi signal strengths",
+        version=version("wayfix"),
+        routes=[route for router in ROUTERS for route in router.routes],
+        lifespan=lifespan,
+        docs_url=None,  # Those pages load scripts from elsewhere.
+        redoc_url=None,
+        redirect_slashes=False,
+        exception_handlers={HTTPException: _no_route},
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # It would carry scans.
+    )
+    app.state.service = service
+    app.mount("/page", page.files)
+    describe = app.openapi
+
+    def with_token() -> dict[str, object]:
+        schemes = {"token": {"type": "http", "scheme": "bearer"}}
+        describe()["components"]["securitySchemes"] = schemes
+        return describe()
+
+    app.openapi = with_token  # type: ignore[method-assign]
+    return app
+
+
+async def _no_route(request: Request, error: HTTPException) -> Response:
+    response = json_response({"error": f"{error.detail}."}, error.status_code)
+    response.headers.update(error.headers or {})
+    return response

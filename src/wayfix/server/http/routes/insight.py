@@ -1,0 +1,3 @@
+from wayfix.server.http.guard import new_router
+
+router = new_router("insight")

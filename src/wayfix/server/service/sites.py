@@ -1,0 +1,93 @@
+"""Sites and their settings."""
+
+import asyncio
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, select
+
+from wayfix.core.earth import Anchor, Pin
+from wayfix.core.names import ap_id, ap_key, natural_order
+from wayfix.server.refusals import Conflict
+from wayfix.server.service.access import Caller, Grant
+from wayfix.server.service.messages import Message, Metres, Name, Number
+from wayfix.server.storage.sites import AnyRow, add_site, ask_for_build, count_rows, update_site
+from wayfix.server.storage.tables import devices, sites, survey
+
+MAX_IGNORED = 100_000
+
+
+class PinPoint(Message):
+    x: Metres
+    y: Metres
+    latitude: Annotated[Number, Field(ge=-89, le=89)]
+    longitude: Annotated[Number, Field(ge=-180, le=180)]
+
+
+class SiteEdit(Message):
+    """Fields left out stay as they are. While `paused`, no new model is promoted by itself."""
+
+    history_days: Annotated[Number, Field(ge=1e-5, le=3660)] = 7
+    ignored: list[Name] = Field([], max_length=MAX_IGNORED)
+    paused: bool = False
+    pin: Annotated[list[PinPoint], Field(min_length=2, max_length=2)] | None = None
+
+
+class Site(BaseModel):
+    """`learning` says that a build is due or running, and `problem` why the last one failed."""
+
+    name: str
+    history_days: float
+    ignored: list[str]
+    paused: bool
+    pin: list[PinPoint] | None
+    model_version: int | None
+    survey_scans: int
+    devices: int
+    learning: bool
+    problem: str | None
+
+
+def described(connection: Connection, site: AnyRow) -> Site:
+    return Site(
+        **site._asdict(),
+        survey_scans=count_rows(connection, survey, site.id),
+        devices=count_rows(connection, devices, site.id),
+        learning=bool(site.build_at_s or site.lease_holder or not site.looked_s),
+    )
+
+
+def visible(connection: Connection, grant: Grant) -> list[Site]:
+    query = (
+        select(sites) if grant.site is None else select(sites).where(sites.c.id == grant.site_id)
+    )
+    rows = sorted(connection.execute(query), key=lambda site: natural_order(site.name))
+    return [described(connection, site) for site in rows]
+
+
+def create(connection: Connection, name: str) -> None:
+    if not add_site(connection, name):
+        raise Conflict("There is a site of that name already.")
+
+
+async def edit(caller: Caller, edit: SiteEdit) -> None:
+    values = edit.model_dump(exclude_unset=True)
+    if edit.pin:
+        Pin.through([Anchor(**anchor) for anchor in values["pin"]])
+    if edit.ignored:
+        values["ignored"] = list({ap_key(ap): ap_id(ap) for ap in edit.ignored}.values())
+
+    def work(connection: Connection, site: AnyRow) -> None:
+        resumes = site.paused and not values.get("paused", True)
+        if resumes or values.get("ignored", site.ignored) != site.ignored:
+            ask_for_build(connection, site)
+        if values:
+            update_site(connection, site.id, **values)
+
+    await caller.change(work)
+
+
+async def remove(caller: Caller) -> None:
+    """With all that it holds."""
+    await caller.change(lambda c, site: c.execute(sites.delete().where(sites.c.id == site.id)))
+    await asyncio.to_thread(caller.database.scrub)

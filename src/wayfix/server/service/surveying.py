@@ -1,0 +1,160 @@
+"""A site's survey: adding to it for good, handing it out, and taking from it."""
+
+import asyncio
+import hashlib
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from logging.handlers import BufferingHandler
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from wayfix.core.errors import notes
+from wayfix.core.scans import LABELS
+from wayfix.formats.reading import read_table
+from wayfix.model.fitting import usable_survey
+from wayfix.server.monitoring import SURVEYED
+from wayfix.server.refusals import Refusal
+from wayfix.server.service.access import Caller
+from wayfix.server.service.batching import Batcher
+from wayfix.server.service.devices import about
+from wayfix.server.service.messages import SurveyScan
+from wayfix.server.storage.database import insert_rows
+from wayfix.server.storage.scans import read_survey
+from wayfix.server.storage.sites import AnyRow, ask_for_build, lock_site, name_key, update_site
+from wayfix.server.storage.tables import models, survey
+
+
+class Entry(NamedTuple):
+    """A survey row, from its `digest` on."""
+
+    digest: bytes
+    device_key: str | None
+    device: str | None
+    time_s: float | None
+    x: float | None
+    y: float | None
+    floor: str | None
+    building: str | None
+    room: str | None
+    visit: str | None
+    wifi: str
+
+
+class Surveying:
+    def __init__(self) -> None:
+        self._batcher = Batcher[tuple[Caller, list[Entry]], dict[str, Any]]("survey", _store)
+
+    async def add(self, caller: Caller, scans: Sequence[SurveyScan]) -> dict[str, Any]:
+        """Answers `batch`, `stored` and `repeats`, once the scans are synced to disk."""
+        entries = list(_entries(caller, scans))
+        stored = await self._batcher.submit((caller, entries), len(entries), caller.site.id)
+        caller.on_change()
+        return stored
+
+    async def add_file(self, caller: Caller, name: str, data: bytes) -> dict[str, Any]:
+        scans, remarks = await asyncio.to_thread(_read_file, name, data)
+        return await self.add(caller, scans) | {"notes": remarks}
+
+
+async def export_csv(caller: Caller, *, long: bool) -> Iterator[bytes]:
+    from wayfix.formats import export, sinks
+
+    ours = about(survey, caller)
+    scans = await caller.database.ask(lambda c: read_survey(c, caller.site.id, *ours))
+    frames = export.scan_frames(scans, long=long, mark_empty=True)
+    first = await asyncio.to_thread(next, frames)  # It may still be refused.
+
+    def pieces() -> Iterator[bytes]:
+        yield sinks.delimited(first, ",", with_header=True) if len(scans) else b"x,y,room\n"
+        yield from (sinks.delimited(frame, ",", with_header=False) for frame in frames)
+
+    return pieces()
+
+
+async def remove(caller: Caller, batch: int | None, room: str | None, device: str | None) -> int:
+    """Take out the scans that match all that is given. Models that hold them get replaced."""
+    if (batch, room, device) == (None, None, None):
+        raise Refusal("Say which scans to remove: a batch, a room or a device.")
+    chosen: list[ColumnElement[bool]] = about(survey, caller, device)
+    chosen += [] if batch is None else [survey.c.batch == batch]
+    chosen += [] if room is None else [survey.c.room == room]
+
+    def work(connection: Connection, site: AnyRow) -> int:
+        first = connection.scalar(select(func.min(survey.c.number)).where(*chosen))
+        if first is None:
+            return 0
+        holding = models.c.site_id == site.id, models.c.survey_number >= first
+        connection.execute(models.update().where(*holding).values(is_stale=True))
+        update_site(connection, site.id, survey_removals=site.survey_removals + 1)
+        ask_for_build(connection, site)
+        return connection.execute(survey.delete().where(*chosen)).rowcount
+
+    return await caller.change(work)
+
+
+def _entries(caller: Caller, scans: Sequence[SurveyScan]) -> Iterator[Entry]:
+    """Equal scans within one request all count; the same request again adds nothing."""
+    n_seen, now_s = Counter[bytes](), time.time()
+    for scan in scans:
+        scan.levels()  # Refuses percentages.
+        device = caller.grant.speaking_for(scan.device)
+        key = name_key(device) if device else None
+        wifi = orjson.dumps(scan.wifi, option=orjson.OPT_SORT_KEYS)
+        place: tuple[Any, ...] = scan.x, scan.y, scan.floor, scan.building, scan.room, scan.visit
+        content = orjson.dumps([key, scan.time, scan.id, *place]) + wifi
+        n_seen[content] += 1
+        digest = hashlib.blake2b(b"%d%b" % (n_seen[content], content), digest_size=16).digest()
+        time_s = None if scan.time is None else scan.believed_time_s or now_s
+        yield Entry(digest, key, device, time_s, *place, wifi.decode())  # type: ignore[call-arg]
+
+
+def _store(requests: list[tuple[Caller, list[Entry]]]) -> list[dict[str, Any]]:
+    caller = requests[0][0]
+
+    def work(connection: Connection) -> list[dict[str, Any]]:
+        site, rows, batches = lock_site(connection, caller.site.id), [], []
+        number = site.survey_number
+        for _, entries in requests:
+            batches.append(number + 1)
+            rows += [(site.id, number + i, number + 1, *e) for i, e in enumerate(entries, 1)]
+            number += max(len(entries), 1)
+        insert_rows(connection, survey, rows)
+        new = survey.c.site_id == site.id, survey.c.number > site.survey_number
+        counts = select(survey.c.batch, func.count()).where(*new).group_by(survey.c.batch)
+        stored = Counter(dict(connection.execute(counts).all()))
+        update_site(connection, site.id, survey_number=number)
+        if stored:
+            ask_for_build(connection, site)
+        return [
+            {"batch": batch, "stored": stored[batch], "repeats": len(entries) - stored[batch]}
+            for batch, (_, entries) in zip(batches, requests, strict=True)
+        ]
+
+    results = caller.database.write(work)
+    SURVEYED.labels(caller.site.name).inc(sum(result["stored"] for result in results))
+    return results
+
+
+def _read_file(name: str, data: bytes) -> tuple[list[SurveyScan], list[str]]:
+    remarks, thread = BufferingHandler(1000), threading.get_ident()
+    remarks.addFilter(lambda record: record.thread == thread)
+    notes.addHandler(remarks)
+    try:
+        scans = usable_survey(read_table(name, data))
+    finally:
+        notes.removeHandler(remarks)
+    numbers = np.column_stack([scans.xy_m, scans.time_s])
+    x, y, time_s = np.where(np.isnan(numbers), np.array(None), numbers).T.tolist()
+    columns = {"x": x, "y": y, "time": time_s, **{name: getattr(scans, name) for name in LABELS}}
+    found = [
+        SurveyScan.model_construct(
+            wifi=scans.as_dict(row), **dict(zip(columns, values, strict=True))
+        )
+        for row, values in enumerate(zip(*columns.values(), strict=True))
+    ]
+    return found, [record.getMessage() for record in remarks.buffer]

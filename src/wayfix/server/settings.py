@@ -1,0 +1,34 @@
+"""What an operator may set, and the limits that nobody should meet."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+MAX_JSON_BYTES = 32 << 20  # Each body limit also holds after gunzip.
+MAX_PLAN_BYTES = 32 << 20
+MAX_FILE_BYTES = 256 << 20  # A survey table or a model.
+MAX_READINGS = 2000  # In one scan.
+MAX_LOCATED_AT_ONCE = 10_000
+MAX_SURVEYED_AT_ONCE = 100_000
+MAX_NAME_LENGTH = 200
+MAX_FLOORS = 10_000
+MAX_ZONES = 5000  # On one floor.
+MAX_CORNERS = 1000
+MAX_WAITING_SCANS = 20_000  # For one site, in one process.
+MAX_STREAMS = 10_000  # In one process.
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`database` is an SQLAlchemy URL. Rates are requests a second, per token and process."""
+
+    database: str
+    host: str = "127.0.0.1"
+    port: int = 8070
+    udp_port: int | None = None
+    workers: int = 1
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    adapt_every_s: float = 600
+    max_devices: int = 100_000
+    device_rate: float = 100
+    gateway_rate: float = 50_000

@@ -1,0 +1,1 @@
+"""The database: its tables, migrations and backups, and the rows that several jobs share."""
