@@ -1,11 +1,8 @@
 import os
-import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-
-sys.path.insert(0, str(Path(__file__).parent))
 from support.needs import missing
 from support.postgres import Postgres
 from support.serving import Server
@@ -46,9 +43,9 @@ def office_model(office_survey):
 def _servers(tmp_path_factory):
     started = []
 
-    def serve(*arguments, wait=True, **options):
+    def serve(*arguments, start=True, wait=True, **options):
         started.append(Server(tmp_path_factory.mktemp("server"), *arguments, **options))
-        return started[-1].start(wait=wait)
+        return started[-1].start(wait=wait) if start else started[-1]
 
     yield serve
     for server in started:

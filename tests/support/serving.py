@@ -84,15 +84,20 @@ class Server:
         if self.process:
             self.kill()
 
-    def processes(self):
-        """The living processes of its group."""
+    def processes(self, running=""):
+        """The living processes of its group whose command line holds `running`."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.NoSuchProcess, ProcessLookupError):
                 is_ours = os.getpgid(process.pid) == self.process.pid
-                if is_ours and process.status() != psutil.STATUS_ZOMBIE:
+                is_alive = is_ours and process.status() != psutil.STATUS_ZOMBIE
+                if is_alive and running in " ".join(process.cmdline()):
                     found.append(process)
         return found
+
+    def builds(self):
+        """The processes that are building a model."""
+        return self.processes("wayfix.server.maintenance.build")
 
     def client(self, token=None):
         client = httpx.Client(

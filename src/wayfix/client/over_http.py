@@ -9,7 +9,7 @@ from wayfix.client import link
 from wayfix.client.destination import Destination
 from wayfix.client.link import Message, RejectedError, Route, UnreachableError
 
-TIMEOUT_S = 10
+TIMEOUT_S = 15  # Longer than the server waits for a first model.
 MAX_ANSWER_BYTES = 1 << 20
 
 
