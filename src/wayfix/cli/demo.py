@@ -1,8 +1,12 @@
+import threading
+import webbrowser
+
 import click
 
 import wayfix
 from wayfix.cli import options
 from wayfix.cli.terminal import print_table, progress_bar, say
+from wayfix.server.settings import Settings
 
 
 @click.command()
@@ -14,16 +18,46 @@ from wayfix.cli.terminal import print_table, progress_bar, say
     show_default=True,
     help="The report to write.",
 )
+@click.option("--serve", is_flag=True, help="Show it live, on the server's floor-plan page.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    default=Settings.port,
+    show_default=True,
+    help="For --serve; 0 takes any free one.",
+)
+@click.option("--no-browser", is_flag=True, help="With --serve, only print the link.")
 @options.seed_option
-def demo(report: str, seed: int) -> None:
+def demo(report: str, serve: bool, port: int, no_browser: bool, seed: int) -> None:
     """Watch a simulated building lose its routers, and wayfix recover.
 
     Needs no files, and takes about half a minute.
 
     \b
-    Example:
+    Examples:
       wayfix demo
+      wayfix demo --serve
     """
+    if serve:
+        _serve(port, seed, opens_browser=not no_browser)
+    else:
+        _replay(report, seed)
+
+
+def _serve(port: int, seed: int, *, opens_browser: bool) -> None:
+    from wayfix.server.demo import running
+
+    def on_ready(link: str) -> None:
+        say("Ready: simulated people are walking. Ctrl-C ends the demo and deletes its data.")
+        if opens_browser:  # Some browsers' commands return only when they are closed.
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+    say("Surveying a simulated office and learning its map, which takes some seconds.")
+    running.serve(port, seed, on_ready)
+
+
+def _replay(report: str, seed: int) -> None:
     from wayfix.analysis.replay import ADAPTED, PLAIN_KNN
     from wayfix.reports.tables import replay_table
     from wayfix.reports.timeline import write_report

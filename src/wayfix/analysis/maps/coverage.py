@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wayfix.analysis.atlas.storeys import Storey
+from wayfix.analysis.maps.storeys import Storey
 from wayfix.core.arrays import first_rows, group_ids
 from wayfix.core.names import natural_order
 from wayfix.core.scans import Scans
@@ -49,7 +49,7 @@ def spots(survey: Scans) -> list[Spot]:
 def rooms(survey: Scans, storeys: Sequence[Storey]) -> list[Room]:
     """Every named or drawn room. As with a fix, a zone overrules the name that a scan has."""
     names = survey.room.copy()
-    for storey in reversed(storeys):
+    for storey in storeys:
         rows = np.flatnonzero(survey.has_position & storey.holds(survey.floor, survey.building))
         zones = storey.rooms_at(survey.xy_m[rows])
         names[rows] = np.where(zones.astype(bool), zones, names[rows])

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import wayfix
-from wayfix.analysis.atlas import cells, coverage, gaps
-from wayfix.analysis.atlas.model_maps import ModelMaps
-from wayfix.analysis.atlas.storeys import Storey
+from wayfix.analysis.maps import cells, coverage, gaps
+from wayfix.analysis.maps.model_maps import ModelMaps
+from wayfix.analysis.maps.storeys import Storey
 from wayfix.core.places import Places, nearest
 from wayfix.simulate import people
 

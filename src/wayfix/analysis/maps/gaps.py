@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import Delaunay
 
-from wayfix.analysis.atlas.storeys import Storey
+from wayfix.analysis.maps.storeys import Storey
 from wayfix.core.arrays import Floats, first_rows, group_ids
 from wayfix.core.places import nearest, pairwise_m
 from wayfix.core.scans import Scans

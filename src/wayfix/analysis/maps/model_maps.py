@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wayfix.analysis.atlas.accuracy import expected_radii_m, trials
-from wayfix.analysis.atlas.cells import Cells
+from wayfix.analysis.maps.accuracy import expected_radii_m, trials
+from wayfix.analysis.maps.cells import Cells
 from wayfix.core.arrays import Floats, Ints, offsets_of
 from wayfix.core.names import ap_key
 from wayfix.core.parallel import one_thread_per_product
@@ -43,11 +43,11 @@ class AccessPoint(NamedTuple):
 
 
 class ModelMaps:
+    """It does not keep the model alive, so a cache may hold it for as long as the model lives."""
+
     def __init__(self, model: Model) -> None:
-        self.model = model
-        self._parts = [
-            (model._site.part(i), model._knowledge(i)) for i in range(model._site.n_parts)
-        ]
+        self._ap_ids = [*model.ap_ids, *model.ignored]
+        self._parts = model.parts()
         self._places = [part.places for part, _ in self._parts]
         self._first_places = offsets_of(np.array([len(places) for places in self._places]))
         self._cells = Cells.around(self._places)
@@ -79,7 +79,7 @@ class ModelMaps:
     @cached_property
     def access_points(self) -> list[AccessPoint]:
         """Those in use and those ignored, the most heard first."""
-        ap_ids = [*self.model.ap_ids, *self.model.ignored]
+        ap_ids = self._ap_ids
         counts, strongest_dbm = np.zeros(len(ap_ids), int), np.full(len(ap_ids), -np.inf)
         for scans, _ in self._current:
             columns = scans.columns_in(ap_ids)[scans.ap_index]

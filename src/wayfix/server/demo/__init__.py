@@ -1,0 +1,1 @@
+"""The real server on a simulated building, with simulated people in it."""
