@@ -5,10 +5,13 @@ import itertools
 import json
 import socket
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 import httpx
+
+from support.waiting import POLL_S
 
 SITE = "/v1/sites/default"
 _numbers = itertools.count()
@@ -31,6 +34,8 @@ def datagram(server, token, scan, timeout_s=30):
     with socket.socket(type=socket.SOCK_DGRAM) as channel, suppress(OSError):
         channel.settimeout(timeout_s)
         channel.connect(server.udp)
+        if channel.getsockname() == server.udp:  # The port of a stopped server, given to us.
+            return None
         channel.send(json.dumps(scan | {"site": "default", "token": token}).encode().ljust(1000))
         return json.loads(channel.recv(65_535))
 
@@ -64,12 +69,14 @@ class Surveyor:
 
     def post(self):
         scans = [survey_scan() for _ in range(3)]
-        with suppress(httpx.TransportError):
+        try:
             response = self._client.post(f"{SITE}/survey", json=scans)
-            if response.is_success:
-                self.over_http += [scan["visit"] for scan in scans]
-            else:
-                self.refusals.append((response.status_code, response.text))
+        except httpx.TransportError:
+            return time.sleep(POLL_S)
+        if response.is_success:
+            self.over_http += [scan["visit"] for scan in scans]
+        else:
+            self.refusals.append((response.status_code, response.text))
 
     def send(self):
         scan = survey_scan()
@@ -78,6 +85,8 @@ class Surveyor:
             self.over_udp.append(reply["id"])
         elif reply:
             self.refusals.append((reply["status"], reply["error"]))
+        else:
+            time.sleep(POLL_S)
 
     def progress(self, count=5):
         """A condition: that this many more scans were acknowledged each way."""

@@ -164,6 +164,8 @@ def test_one_build_at_a_time_and_another_process_takes_over(serve, database_url)
     assert other.admin.get(SITE).json()["model_version"] is None
 
     holder.kill()
+    if database.is_sqlite:  # Waiting out a lease once, on PostgreSQL, is enough.
+        database.write(lambda c: c.execute(sites.update().values(lease_until_s=time.time() + 1)))
     until(lambda: not other.admin.get(SITE).json()["learning"])
     assert [version["active"] for version in other.admin.get(f"{SITE}/models").json()] == [True]
     assert locator(other.admin)({"wifi": {"hall-ap": -40, "attic-ap": -82}})["room"] == "hall"
