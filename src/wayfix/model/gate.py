@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -55,6 +56,13 @@ class Signature:
         return cls(scans.ap_ids, mean_loudness(scans), peak_dbm, router, witnesses, own_heard_share)
 
 
+class _Columns(dict[object, int]):
+    """Holds the usual spellings, which so need no call to Python."""
+
+    def __missing__(self, name: object) -> int:
+        return self.get(ap_key(name), STRANGER)
+
+
 @dataclass(frozen=True, eq=False)
 class Gate:
     """The site's access points and what each says about where a scan is.
@@ -100,13 +108,15 @@ class Gate:
         )
 
     @cached_property
-    def _column_of(self) -> dict[str, int]:
-        columns = {ap_key(ap): column for column, ap in enumerate(self.ap_ids)}
-        return columns | dict.fromkeys(map(ap_key, self.ignored), IGNORED)
+    def _column_of(self) -> _Columns:
+        numbered = [*((ap, IGNORED) for ap in self.ignored), *zip(self.ap_ids, count())]
+        return _Columns(
+            (name, column) for ap, column in numbered[::-1] for name in (ap, ap_key(ap))
+        )
 
     def columns(self, ap_ids: Iterable[object]) -> Ints:
         """Our column for each name, or `STRANGER` or `IGNORED`."""
-        return np.array([self._column_of.get(ap_key(ap), STRANGER) for ap in ap_ids], np.intp)
+        return np.fromiter(map(self._column_of.__getitem__, ap_ids), np.intp)
 
     def route(self, readings: Readings) -> Ints:
         """The part of each scan, or `UNKNOWN`, from readings on our `columns`."""

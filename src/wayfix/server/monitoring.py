@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 import prometheus_client
 from prometheus_client import CollectorRegistry, Counter, Histogram, multiprocess
 
-log = logging.getLogger("wayfix.server")
+log = logging.getLogger("wayfix-server")  # Not under "wayfix", whose records the command prints.
+log.addHandler(logging.NullHandler())
 
 REQUESTS = Counter("wayfix_requests", "Requests answered.", ["route", "status"])
 LOCATED = Counter("wayfix_located_scans", "Scans located and stored.", ["site", "known"])

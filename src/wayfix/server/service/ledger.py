@@ -88,6 +88,8 @@ class Ledger:
         checksum = crc32(arrival.wifi_json)
         if time_s < last_s or not arrival.key:
             return Step(arrival, time_s, checksum, 0, Track(seen), is_late=True)
+        if (time_s, checksum) == (last_s, last_checksum):  # Sent again, as its answer was lost.
+            return Step(arrival, time_s, checksum, repeats, track, is_late=True)
         repeats = repeats + 1 if checksum == last_checksum else 0
         state = time_s, checksum, repeats, track.step(arrival.levels, seen, time_s)
         self._states[arrival.key] = state

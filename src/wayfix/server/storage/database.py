@@ -25,7 +25,9 @@ from wayfix.server.refusals import Unavailable
 FILE_NAME = "wayfix.db"
 PATIENCE_S = 5.0  # For a database that is restarting.
 LOCK_WAIT_S = 30.0
+SILENT = "The database does not answer. Try again."
 DISK_FULL = "The server's disk is full or cannot be written, so nothing was stored. Make room."
+_NOTICE_SILENCE = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
 
 Result = TypeVar("Result")
 Work: TypeAlias = Callable[[Connection], Result]
@@ -54,9 +56,7 @@ class Database:
             self._turn = threading.Lock()  # SQLite's own waiting polls, and can starve a thread.
         else:
             try:
-                self.engine = create_engine(
-                    self.url, connect_args={"connect_timeout": int(PATIENCE_S)}, **options
-                )
+                self.engine = create_engine(self.url, connect_args=_NOTICE_SILENCE, **options)
             except ImportError as error:
                 raise InputError(
                     'PostgreSQL needs its driver: pip install ".[postgres]".'
@@ -98,9 +98,11 @@ class Database:
             if self.is_sqlite:
                 connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if synced else 'NORMAL'}")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
+            else:  # The timeouts free a site's lock when the machine that holds it is lost.
                 connection.exec_driver_sql(
-                    f"SET LOCAL synchronous_commit={'on' if synced else 'off'}"
+                    f"SET LOCAL synchronous_commit={'on' if synced else 'off'};"
+                    f"SET LOCAL lock_timeout='{LOCK_WAIT_S}s';"
+                    f"SET LOCAL idle_in_transaction_session_timeout='{LOCK_WAIT_S / 3}s'"
                 )
             yield connection
 
@@ -120,8 +122,7 @@ class Database:
                     raise
                 if _is_disk_full(error) or self.is_sqlite or time.monotonic() > deadline_s:
                     record("database failed", logging.ERROR, cause=cause)
-                    message = "The database does not answer. Try again."
-                    raise Unavailable(DISK_FULL if _is_disk_full(error) else message) from error
+                    raise Unavailable(DISK_FULL if _is_disk_full(error) else SILENT) from error
                 time.sleep(0.1)
 
 
