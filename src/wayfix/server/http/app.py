@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 
 from wayfix.server.http import page
 from wayfix.server.http.guard import json_response
@@ -70,5 +71,7 @@ def create_app(
 
 async def _no_route(request: Request, error: HTTPException) -> Response:
     response = json_response({"error": f"{error.detail}."}, error.status_code)
-    response.headers.update(error.headers or {})
+    if error.status_code == 405:  # Starlette would name the methods of the first route only.
+        routes = (r for r in request.app.routes if r.matches(request.scope)[0] is Match.PARTIAL)
+        response.headers["Allow"] = ", ".join(sorted({m for r in routes for m in r.methods}))
     return response

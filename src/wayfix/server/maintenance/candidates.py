@@ -81,7 +81,8 @@ def from_traffic(database: Database, site: AnyRow) -> Candidate | None:
     if base is None:
         return None
     after, model = traffic.window_start(site, base.sequence), _load(database, site, base.version)
-    lessons, held_out = traffic.split(database.read(lambda c: traffic.sample(c, site, after)))
+    recent = database.read(lambda connection: traffic.sample(connection, site, after))
+    lessons, held_out = traffic.split(traffic.since_upheaval(recent, model.ap_ids))
     new = model.adapt(lessons)
     if not new.changes.parts_refitted:
         return None

@@ -19,7 +19,7 @@ from wayfix.server.storage.tables import new_id, sites
 
 POLL_S = 0.5
 LEASE_S, RENEW_S = 12.0, 3.0
-LEAST_NEW_SCANS = 200  # Fewer are not worth a look.
+LEAST_NEW_SCANS = 400  # Fewer are not worth a look.
 RETRY_S = 300.0
 BUILDS_AT_ONCE = 2  # So that a campus does not keep a flat waiting.
 CRASHED = "The last build stopped early; the server may be short of memory or disk. See its log."

@@ -1,9 +1,12 @@
 """A bounded sample of a site's recent scans, to learn from and to judge on."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
 from wayfix.core.arrays import group_ids
+from wayfix.core.readings import loudness
 from wayfix.core.scans import Scans
 from wayfix.server.storage.scans import scans_of
 from wayfix.server.storage.sites import AnyRow
@@ -13,6 +16,8 @@ MAX_SCANS = 20_000
 RUN_SCANS = 10  # A sample keeps a device's scans in runs, since stays place them better.
 HELD_OUT_ONE_IN = 6
 SPELL_S = 60
+UPHEAVAL_SHARE = 0.1  # Of a scan's signal.
+LEAST_SINCE_UPHEAVAL = 400
 
 _COLUMNS = history.c.sequence, history.c.device_key, history.c.time_s, history.c.wifi
 
@@ -53,6 +58,24 @@ def sample(connection: Connection, site: AnyRow, after: int, max_scans: int = MA
         device=[row.device_key for row in rows],
         time_s=[row.time_s for row in rows],
     )
+
+
+def since_upheaval(scans: Scans, known_aps: Sequence[str]) -> Scans:
+    """Without the scans from before a jump in unknown access points: they hear what is gone.
+
+    None are left if too few have come since.
+    """
+    scans = scans[scans.n_heard > 0]
+    if len(scans) < 2:
+        return scans
+    weight, is_strange = loudness(scans.rss_dbm), (scans.columns_in(known_aps) < 0)[scans.ap_index]
+    strange = np.bincount(scans.scan_index, weight * is_strange) / np.bincount(
+        scans.scan_index, weight
+    )
+    cut = int(np.cumsum(strange - strange.mean())[:-1].argmin()) + 1
+    if strange[cut:].mean() - strange[:cut].mean() < UPHEAVAL_SHARE:
+        return scans
+    return scans[cut:] if len(scans) - cut >= LEAST_SINCE_UPHEAVAL else scans[:0]
 
 
 def split(scans: Scans) -> tuple[Scans, Scans]:
