@@ -12,8 +12,8 @@ from wayfix.core.places import Places, nearest, stack
 
 MAX_CELLS = 5000
 FINEST_M = 0.5
-# As shares of the way from a place to its sixth nearest:
-CELL_WIDTH, REACH, BANDWIDTH = 1 / 3, 0.5, 0.5
+# As shares of the way from a place to its third nearest; the reach just fills a square lattice.
+CELL_WIDTH, REACH, BANDWIDTH = 0.45, 0.72, 0.7
 NEAR_PLACES = 16
 
 
@@ -39,7 +39,7 @@ class Cells:
         if not measured.any():
             return None
         rows = np.flatnonzero(measured)
-        apart_m = np.concatenate([np.full(len(p), p.neighbour_distance_m(6)) for p in parts])[rows]
+        apart_m = np.concatenate([np.full(len(p), p.neighbour_distance_m(3)) for p in parts])[rows]
         points = stack(xy_m[rows], group_ids(building[rows], floor[rows]))
         spacing_m = FINEST_M * max(round(CELL_WIDTH * float(np.median(apart_m)) / FINEST_M), 1)
         while len(middles := _middles(points, REACH * apart_m, spacing_m)) > MAX_CELLS:

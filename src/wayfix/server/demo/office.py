@@ -12,7 +12,7 @@ from wayfix.simulate import drawing, layout, people
 from wayfix.simulate.building import Building
 
 SITE_NAME = "Simulated office"
-SURVEY_SPACING_M = 4
+SURVEY_SPACING_M = 3.4  # One row of spots then runs down the corridor.
 HISTORY_DAYS = 1 / 24
 
 

@@ -17,7 +17,7 @@ from wayfix.server.settings import Settings
 from wayfix.server.storage.database import FILE_NAME, sqlite_url
 from wayfix.simulate.building import Building
 
-ROOMS_PER_SIDE = 6
+ROOMS_PER_SIDE = 5
 ADAPT_EVERY_S = 15
 
 

@@ -17,7 +17,7 @@ from wayfix.simulate.building import Building
 from wayfix.simulate.crowd import Crowd
 
 N_PEOPLE, INTERVAL_S = 30, 1.0
-REPLACED_ONE_IN = 2
+REPLACED_ONE_IN = 3
 AVERAGED_STEPS, KEPT_STEPS = 5, 300
 
 
@@ -55,8 +55,9 @@ class Simulation:
         )
 
     def replace_routers(self) -> None:
-        """The same ones each time: with no surveyed router left, only a new survey would help."""
-        chosen = list(range(0, len(self._building.routers), REPLACED_ONE_IN))
+        """Those of the west wing, and later their successors: some surveyed ones must remain."""
+        from_west = np.argsort([router.x_m for router in self._surveyed.routers]).tolist()
+        chosen = from_west[: len(from_west) // REPLACED_ONE_IN]
         self._building = self._building.with_replaced(chosen, int(self._rng.integers(2**32)))
 
     async def run(self, service: Service) -> None:
