@@ -8,6 +8,7 @@ from fastapi import FastAPI
 from peers import data_set, filled_dbm
 from pydantic import BaseModel
 from sklearn.neighbors import KNeighborsRegressor
+from threadpoolctl import threadpool_limits
 
 import wayfix
 
@@ -29,4 +30,6 @@ async def locate(scan: Scan) -> dict[str, float]:
     return dict(zip("xy", knn.predict(row)[0].tolist(), strict=True))
 
 
-uvicorn.run(app, port=int(sys.argv[1]), log_level="warning")
+port, n_threads = map(int, sys.argv[1:])
+with threadpool_limits(n_threads):
+    uvicorn.run(app, port=port, log_level="warning")

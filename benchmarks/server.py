@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 import socket
 import subprocess
 import sys
@@ -61,18 +62,10 @@ def check(run: Run, model: wayfix.Model, site: httpx.Client) -> str:
     return f"{len(misses_m):,}, at most {1000 * max(misses_m):.0f} mm off"
 
 
-def report(name: str, run: Run, peer: Run, checked: str) -> None:
-    median_ms, p99_ms = np.percentile(run.delays_s, [50, 99]) * 1000
-    lost, times = run.sent - len(run.delays_s), run.rate / peer.rate
-    print_row(
-        name,
-        f"{run.rate:,.0f}",
-        f"{times:.1f}",
-        f"{median_ms:.1f} ms",
-        f"{p99_ms:.1f} ms",
-        lost,
-        checked,
-    )
+def report(name: str, run: Run, peers: list[Run], checked: str) -> None:
+    ratios = (f"{run.rate / peer.rate:.1f}" for peer in peers)
+    delays = (f"{1000 * s:,.1f} ms" for s in np.percentile(run.delays_s, [50, 99]))
+    print_row(name, f"{run.rate:,.0f}", *ratios, *delays, run.sent - len(run.delays_s), checked)
 
 
 async def sample_memory(process: psutil.Process, seconds: float, megabytes: list[float]) -> None:
@@ -88,10 +81,14 @@ async def measure(options: argparse.Namespace, folder: Path) -> None:
     if not options.model:
         wayfix.fit(wayfix.read(data_set("ujiindoorloc"), part="train")).save(path)
     model, port = wayfix.load(path), free_port()
-    with serving(port, sys.executable, Path(__file__).with_name("knn_server.py"), port):
-        peer = await over_http(port, "", Crowd(test, N_DEVICES, "peer"), seconds, N_CLIENTS)
-    print_header("", "Scans a second", "Times the peer", "Median", "p99", "Lost", "Answers checked")
-    report("FastAPI and scikit-learn", peer, peer, "")
+    peers, script = [], Path(__file__).with_name("knn_server.py")
+    for n_threads in (1, os.cpu_count()):
+        with serving(port, sys.executable, script, port, n_threads):
+            peers.append(await over_http(port, "", Crowd(test, N_DEVICES, "p"), seconds, N_CLIENTS))
+    ratios = "Times the peer on one thread", "On all cores"
+    print_header("", "Scans a second", *ratios, "Median", "p99", "Lost", "Answers checked")
+    report("Peer, on one thread", peers[0], peers, "")
+    report("Peer, on all cores", peers[1], peers, "")
 
     store = ["--data", str(folder), *(["--database", options.database] if options.database else [])]
     create = *WAYFIX, "token", "create", "--site", "default", *store, "--role"
@@ -119,7 +116,7 @@ async def measure(options: argparse.Namespace, folder: Path) -> None:
             )
         n_stored = site.get("live").json()["sequence"] - before
         for name, run in runs.items():
-            report(name, run, peer, check(run, model, site))
+            report(name, run, peers, check(run, model, site))
     print(f"\nStored {n_stored:,} of {sum(run.sent for run in runs.values()):,} scans.")
     if megabytes:
         print("Memory at each tenth of the long run, in MB:", *(f"{mb:.0f}" for mb in megabytes))

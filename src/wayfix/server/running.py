@@ -104,6 +104,7 @@ def _worker_app(settings: Settings, companions: tuple[Companion, ...]) -> FastAP
                 await stack.enter_async_context(companion(app))
             _end_streams_at_shutdown(service)
             gc.freeze()  # Or each full collection would walk every imported module, for 50 ms.
+            gc.set_threshold(50_000)  # A batch makes thousands of tuples, and no cycles.
             record("ready")
             yield
         record("stopped")

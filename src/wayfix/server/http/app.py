@@ -7,6 +7,7 @@ from importlib.metadata import version
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.routing import Match
+from starlette.types import Receive, Scope, Send
 
 from wayfix.server.http import page
 from wayfix.server.http.guard import json_response
@@ -25,7 +26,7 @@ from wayfix.server.http.routes import (
 from wayfix.server.service.service import Service
 
 ROUTERS = (
-    locate.router,  # First, since routes are tried in order.
+    locate.router,
     survey.router,
     devices.router,
     sites.router,
@@ -41,10 +42,21 @@ ROUTERS = (
 )
 
 
+class _App(FastAPI):
+    """Scans to locate skip the router and the middleware, which would double their cost here."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") == "POST" and (match := locate.PATH.match(scope["path"])):
+            scope.update(app=self, path_params=match.groupdict())
+            await (await locate.handle(Request(scope, receive)))(scope, receive, send)
+        else:
+            await super().__call__(scope, receive, send)
+
+
 def create_app(
     service: Service, lifespan: Callable[[FastAPI], AbstractAsyncContextManager[None]]
 ) -> FastAPI:
-    app = FastAPI(
+    app = _App(
         title="wayfix",
         summary="Indoor positioning from Wi-Fi signal strengths",
         version=version("wayfix"),

@@ -38,7 +38,7 @@ class _Request(NamedTuple):
 class Locating:
     def __init__(self, database: Database, atlas: Atlas, max_devices: int) -> None:
         self._database, self._atlas, self._max_devices = database, atlas, max_devices
-        self._batcher = Batcher[_Request, list[Answer]]("locate", self._work)
+        self._batcher = Batcher[_Request, list[Answer]]("locate", self._work, is_computing=True)
 
     async def locate(
         self, caller: Caller, scans: Sequence[Scan], *, patient: bool = True

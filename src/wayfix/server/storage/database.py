@@ -45,6 +45,7 @@ class Database:
         self.is_sqlite = self.url.drivername == "sqlite"
         self._turn: AbstractContextManager[Any] = nullcontext()
         options: dict[str, Any] = {"pool_size": 8, "max_overflow": 32, "hide_parameters": True}
+        options["pool_use_lifo"] = True  # The connection that was used last has the warm cache.
         if self.is_sqlite:
             file = Path(self.url.database or "")
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -166,7 +167,8 @@ def _checked(url: str) -> URL:
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.executescript(
         "PRAGMA journal_mode=WAL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON;"
-        "PRAGMA journal_size_limit=67108864;"
+        "PRAGMA journal_size_limit=67108864; PRAGMA wal_autocheckpoint=4000;"
+        "PRAGMA cache_size=-16000;"
     )
 
 

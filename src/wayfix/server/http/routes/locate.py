@@ -1,5 +1,5 @@
 from collections.abc import Awaitable, Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from fastapi import Request, Response
 from pydantic import Field, TypeAdapter
@@ -42,3 +42,7 @@ async def locate(request: Request, site: str, scans: Scan | Batch) -> Response:
     if isinstance(scans, list):
         return json_response(await service.locating.locate(caller, checked(_BATCH, scans)))
     return json_response((await service.locating.locate(caller, [checked(_ONE, scans)]))[0])
+
+
+_route = cast(_DirectRoute, router.routes[0])
+PATH, handle = _route.path_regex, _route.get_route_handler()
