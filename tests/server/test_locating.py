@@ -137,8 +137,8 @@ def test_history_expires_with_its_devices(site):
     site.post("locate", json=[{"device": f"d{i % 7}", "wifi": {"a": -50}} for i in range(4500)])
     assert site.get(site.url).json()["history_days"] == 7
     site.patch(site.url, json={"history_days": 1e-5}).raise_for_status()
-    until(lambda: not site.get("devices").json())
-    assert site.get("live?after=0").json() == {"sequence": 4500, "fixes": []}
+    until(lambda: site.get("live?after=0").json() == {"sequence": 4500, "fixes": []})
+    assert site.get("devices").json() == []
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from functools import partial
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 import orjson
@@ -113,13 +114,16 @@ async def expire(database: Database) -> None:
 def _expire_some(site_id: int, connection: Connection) -> None:
     site, ours = lock_site(connection, site_id), history.c.site_id == site_id
     cutoff_s = time.time() - site.history_days * DAY_S
-    query = select(history.c.sequence, history.c.received_s).where(ours)
+    query = select(history.c.sequence, history.c.received_s, history.c.device_key).where(ours)
     oldest = connection.execute(query.order_by(history.c.sequence).limit(ROWS_AT_ONCE)).all()
-    last = max((row.sequence for row in oldest if row.received_s < cutoff_s), default=0)
-    connection.execute(history.delete().where(ours, history.c.sequence <= last))
-    if not oldest or oldest[-1].sequence != last or len(oldest) < ROWS_AT_ONCE:
-        silent = devices.c.site_id == site_id, devices.c.received_s < cutoff_s
-        if connection.execute(devices.delete().where(*silent)).rowcount:
+    if expired := list(takewhile(lambda row: row.received_s < cutoff_s, oldest)):
+        connection.execute(history.delete().where(ours, history.c.sequence <= expired[-1].sequence))
+        silent = devices.delete().where(
+            devices.c.site_id == site_id,
+            devices.c.device_key.in_({row.device_key for row in expired}),
+            devices.c.received_s < cutoff_s,
+        )
+        if connection.execute(silent).rowcount:
             update_site(connection, site_id, erasures=site.erasures + 1)
 
 

@@ -20,7 +20,7 @@ from wayfix.model.fitting import usable_survey
 from wayfix.server.monitoring import SURVEYED
 from wayfix.server.refusals import Refusal
 from wayfix.server.service.access import Caller
-from wayfix.server.service.batching import Batcher
+from wayfix.server.service.batching import BATCH_SIZE, Batcher
 from wayfix.server.service.devices import about
 from wayfix.server.service.messages import SurveyScan
 from wayfix.server.storage.database import insert_rows
@@ -51,7 +51,8 @@ class Surveying:
 
     async def add(self, caller: Caller, scans: Sequence[SurveyScan]) -> dict[str, Any]:
         """Answers `batch`, `stored` and `repeats`, once the scans are synced to disk."""
-        entries = list(_entries(caller, scans))
+        found = _entries(caller, scans)
+        entries = await asyncio.to_thread(list, found) if len(scans) > BATCH_SIZE else list(found)
         stored = await self._batcher.submit((caller, entries), len(entries), caller.site.id)
         caller.on_change()
         return stored
