@@ -9,7 +9,7 @@ from sqlalchemy import Connection, func, make_url, select
 from wayfix.core.errors import InputError
 from wayfix.server.storage.database import Database, sqlite_url
 from wayfix.server.storage.migrations import opened, schema_version
-from wayfix.server.storage.tables import floors, metadata, models, signins, sites
+from wayfix.server.storage.tables import floors, metadata, models, mqtt_lease, signins, sites
 
 ROWS_AT_ONCE = 5000
 
@@ -46,7 +46,8 @@ def _copy(source: Database, target: Database) -> None:
     def fill(connection: Connection) -> None:
         if connection.scalar(select(func.count()).select_from(sites)):
             raise InputError("That database already holds a site. Restore into an empty one.")
-        connection.execute(signins.delete())
+        for table in (signins, mqtt_lease):  # A server that was only started has these.
+            connection.execute(table.delete())
         with source.snapshot() as snapshot:
             for table in metadata.sorted_tables:
                 size = 1 if table in (floors, models) else ROWS_AT_ONCE  # Those rows hold files.

@@ -171,3 +171,21 @@ models = Table(
     Column("is_stale", Boolean, nullable=False),  # It holds survey scans that were removed.
     Column("file", LargeBinary),  # Null for an old version, of which only the report is kept.
 )
+
+# One row: which process is the MQTT broker's client, and each site's last published `sequence`.
+mqtt_lease = Table(
+    "mqtt_lease",
+    metadata,
+    _id(),
+    Column("holder", BigInteger, nullable=False),
+    Column("until_s", Double, nullable=False),
+    Column("published", JSON, nullable=False, default={}),
+)
+
+# What the broker was told to retain. The topics hold hashes, and no names.
+mqtt_retained = Table(
+    "mqtt_retained",
+    metadata,
+    Column("topic", Text, primary_key=True),
+    Column("cleared_s", Double),
+)

@@ -141,3 +141,17 @@ def upgrade() -> None:
         sa.UniqueConstraint("hash"),
     )
     op.create_index("tokens_by_site", "tokens", ["site_id"], unique=False)
+    op.create_table(
+        "mqtt_lease",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("holder", sa.BigInteger(), nullable=False),
+        sa.Column("until_s", sa.Double(), nullable=False),
+        sa.Column("published", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "mqtt_retained",
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("cleared_s", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("topic"),
+    )
