@@ -37,6 +37,19 @@ def _setting(
     "--device-rate", "device_rate", _POSITIVE, "N", "Requests a second for one device's token."
 )
 @_setting("--gateway-rate", "gateway_rate", _POSITIVE, "N", "The same for any other token.")
+@click.option(
+    "--mqtt",
+    "mqtt_url",
+    metavar="URL",
+    envvar="WAYFIX_MQTT",
+    help="Join your broker: mqtt[s]://USER:PASSWORD@HOST. As WAYFIX_MQTT, it is hidden from ps.",
+)
+@_setting("--mqtt-ca", "mqtt_ca", _FILE, "FILE", "Trust only this PEM authority for mqtts://.")
+@_setting("--mqtt-prefix", "mqtt_prefix", str, "NAME", "The first level of this server's topics.")
+@_setting("--mqtt-discovery", "mqtt_discovery", str, "PREFIX", "Home Assistant's; '' for none.")
+@_setting(
+    "--mqtt-away", "mqtt_away_s", _POSITIVE, "SECONDS", "Silence before a device is not_home."
+)
 def serve(model: str | None, **settings: Any) -> None:
     """Run the positioning server and its page. MODEL becomes the site "default".
 

@@ -24,6 +24,7 @@ from wayfix.model.model import Model
 from wayfix.server import udp
 from wayfix.server.http.app import create_app
 from wayfix.server.monitoring import record, start_logging
+from wayfix.server.mqtt import bridge
 from wayfix.server.service import tokens, versions
 from wayfix.server.service.service import Service
 from wayfix.server.settings import Settings
@@ -34,6 +35,7 @@ from wayfix.server.storage.sites import add_site, find_site, lock_site
 GRACE_S = 10  # For requests under way at shutdown.
 KEEP_ALIVE_S = 75  # Longer than a device's pause between scans, and than a proxy's own.
 UDP_BUFFER_BYTES = 8 << 20
+MAX_FRAME_BYTES = 1024  # A websocket's client has nothing to say but "Hello".
 
 # Something that runs beside the routes in each worker, for as long as the server does.
 Companion: TypeAlias = Callable[[FastAPI], AbstractAsyncContextManager[object]]
@@ -47,6 +49,9 @@ def serve(
 ) -> None:
     """Run until SIGINT or SIGTERM. `announce` gets the server's address once it is bound."""
     _check_tls(settings)
+    if settings.mqtt_url:
+        bridge.configured(settings)  # A slip is refused here, and not in each worker.
+        companions += (_mqtt,)
     listener = _bound(settings.host, settings.port, socket.SOCK_STREAM)
     url = f"http{'s' * bool(settings.tls_cert)}://{_address(listener)}"
     lines = [f"Serving at {url}"]
@@ -65,6 +70,9 @@ def serve(
         factory=True,
         workers=settings.workers,
         http="httptools",
+        ws="websockets-sansio",
+        ws_max_size=MAX_FRAME_BYTES,
+        ws_per_message_deflate=False,
         lifespan="on",
         log_config=None,
         access_log=False,  # Paths hold the names of devices, and some clients' tokens.
@@ -116,12 +124,20 @@ def _udp(bound: socket.socket, app: FastAPI) -> AbstractAsyncContextManager[None
     return udp.listening(app.state.service, bound)
 
 
+def _mqtt(app: FastAPI) -> AbstractAsyncContextManager[None]:
+    return bridge.bridging(app.state.service)
+
+
 def _end_streams_at_shutdown(service: Service) -> None:
     """Uvicorn waits for responses to end before it tells the app, and a live stream never does."""
 
     def on_signal(uvicorns: Callable[..., object], *args: object) -> None:
         service.live.is_closing = True
         uvicorns(*args)
+        # A database that has gone silent would hold its threads, and so the process, for ever.
+        last_resort = threading.Timer(2 * GRACE_S, os._exit, [1])
+        last_resort.daemon = True
+        last_resort.start()
 
     for stop in (signal.SIGINT, signal.SIGTERM):
         if callable(handler := signal.getsignal(stop)):

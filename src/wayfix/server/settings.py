@@ -1,6 +1,6 @@
 """What an operator may set, and the limits that nobody should meet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 MAX_JSON_BYTES = 32 << 20  # Each body limit also holds after gunzip.
@@ -32,3 +32,8 @@ class Settings:
     max_devices: int = 100_000
     device_rate: float = 100
     gateway_rate: float = 50_000
+    mqtt_url: str | None = field(default=None, repr=False)
+    mqtt_ca: Path | None = None
+    mqtt_prefix: str = "wayfix"
+    mqtt_discovery: str = "homeassistant"
+    mqtt_away_s: float = 900

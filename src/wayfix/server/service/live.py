@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -24,7 +24,7 @@ MAX_BEHIND = 20_000  # A follower further behind than this starts afresh.
 
 @dataclass
 class News:
-    """History rows, with `device_key`, `sighting` and `wifi`, up to a site's `sequence`."""
+    """History rows, with `device_key`, `received_s`, `sighting` and `wifi`, up to `sequence`."""
 
     sequence: int
     erasures: int
@@ -63,7 +63,7 @@ class Live:
 
     async def follow(
         self, caller: Caller, still_allowed: Callable[[], Awaitable[object]], device: str | None
-    ) -> AsyncIterator[Update]:
+    ) -> AsyncGenerator[Update, None]:
         """An update at each tick, even an empty one, until the server stops or a refusal."""
         device, last = caller.grant.speaking_for(device), None
         self._n_streams += 1
@@ -90,7 +90,7 @@ def news(connection: Connection, site_id: int, after: int | None) -> News:
     if after is None or after >= site.sequence:
         return News(site.sequence, site.erasures, [])
     sequence = min(site.sequence, after + MAX_BEHIND)
-    query = select(history.c.device_key, history.c.sighting, history.c.wifi).where(
+    query = select(*history.c["device_key", "received_s", "sighting", "wifi"]).where(
         history.c.site_id == site_id,
         history.c.sequence.between(after + 1, sequence),
         ~history.c.is_late,
