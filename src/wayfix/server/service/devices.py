@@ -18,6 +18,7 @@ from wayfix.server.storage.tables import devices, history, sites, survey, tokens
 
 ROWS_AT_ONCE = 2000
 DAY_S = 24 * 3600
+NEVER_HEARD = "No such device has been heard from, or its history has expired."
 _SURVEY_FIELDS = ("x", "y", "floor", "building", "room", "visit")
 
 AnyQuery: TypeAlias = Select[*tuple[Any, ...]]
@@ -41,7 +42,7 @@ async def last_sightings(caller: Caller, device: str | None = None) -> list[str]
 async def last_sighting(caller: Caller, device: str) -> str:
     if found := await last_sightings(caller, device):
         return found[0]
-    raise NotFound("No such device has been heard from, or its history has expired.")
+    raise NotFound(NEVER_HEARD)
 
 
 async def sightings(

@@ -1,7 +1,7 @@
 """The service as one object per process, with its door."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 
@@ -63,7 +63,7 @@ class Service:
 
     def follow(
         self, caller: Caller, token: str, device: str | None = None
-    ) -> AsyncIterator[Update]:
+    ) -> AsyncGenerator[Update, None]:
         """The live stream, for as long as the token lives."""
         self.live.check_room()
         return self.live.follow(caller, lambda: self.grant(token, is_request=False), device)

@@ -26,7 +26,9 @@ from wayfix.server.service.messages import SurveyScan
 from wayfix.server.storage.database import insert_rows
 from wayfix.server.storage.scans import read_survey
 from wayfix.server.storage.sites import AnyRow, ask_for_build, lock_site, name_key, update_site
-from wayfix.server.storage.tables import models, survey
+from wayfix.server.storage.tables import models, sites, survey
+
+RECENT_SCANS = 2000  # How far back in a survey a device's cached scan is recognised.
 
 
 class Entry(NamedTuple):
@@ -57,9 +59,25 @@ class Surveying:
         caller.on_change()
         return stored
 
+    async def add_once(self, caller: Caller, scan: SurveyScan) -> bool:
+        """Whether it was new. A phone sends its cached scan again and again, with new times."""
+        (entry,) = _entries(caller, [scan])
+        copies = select(survey.c.number).where(
+            *among_recent(caller, scan.device), survey.c.wifi == entry.wifi
+        )
+        if await caller.database.ask(lambda c: c.scalar(copies.limit(1))):
+            return False
+        return bool((await self.add(caller, [scan]))["stored"])
+
     async def add_file(self, caller: Caller, name: str, data: bytes) -> dict[str, Any]:
         scans, remarks = await asyncio.to_thread(_read_file, name, data)
         return await self.add(caller, scans) | {"notes": remarks}
+
+
+def among_recent(caller: Caller, device: str | None) -> list[ColumnElement[bool]]:
+    """Conditions for the last survey scans, which cost the same in a survey of any size."""
+    last = select(sites.c.survey_number).where(sites.c.id == caller.site.id).scalar_subquery()
+    return [*about(survey, caller, device), survey.c.number > last - RECENT_SCANS]
 
 
 async def export_csv(caller: Caller, *, long: bool) -> Iterator[bytes]:
