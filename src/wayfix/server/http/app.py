@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Match
 from starlette.types import Receive, Scope, Send
 
-from wayfix.server.http import page
+from wayfix.server.http import compat, page
 from wayfix.server.http.guard import json_response
 from wayfix.server.http.routes import (
     devices,
@@ -38,6 +38,7 @@ ROUTERS = (
     tokens.open_router,
     operations.router,
     operations.open_router,
+    *compat.ROUTERS,
     page.router,
 )
 
