@@ -81,7 +81,9 @@ def test_a_survey_over_mqtt_gives_a_room_whose_name_stays_text(server, home):
         assert home.ask({"token": token, "room": name, "wifi": wifi}) == {"stored": True}
     until(lambda: home.ask({"token": token, "wifi": wifi})["room"] == room)
     until(lambda: home.rooms().get("phone") == room)
-    (config,) = (c for c in home.under("homeassistant/sensor") if c["device"]["model"] == "flat")
+    (config,) = (
+        c for c in home.under("homeassistant/sensor") if c["device"].get("model") == "flat"
+    )
     state = json.loads(home.latest()[config["state_topic"]])
     assert jinja2.Template(config["value_template"]).render(value_json=state) == room
     assert "6 * 7" not in json.dumps(config)

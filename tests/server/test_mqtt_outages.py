@@ -46,6 +46,8 @@ def test_a_broker_that_is_down_at_first_and_then_forgets_everything(serve, broke
     late = broker.listen()  # A Home Assistant that was slow to come back still has the entity.
     late.publish("homeassistant/status", b"online")
     until(lambda: all(late.latest().get(topic) == b"" for topic in cleared))
+    ghost, removal = (data for at, data, _ in late.heard if at in cleared and "/config" in at)
+    assert (b"unique_id" in ghost, b"goes" in ghost, removal) == (True, False, b"")
     assert broker.password[4:] not in server.log()
 
 
@@ -58,6 +60,7 @@ def test_what_happened_while_the_server_was_away(serve, broker):
     without_mqtt = serve(data=server.data)
     assert server.stop() == 0
     assert broker.retained()["wayfix/status"] == b"offline"
+    assert "mqtt is down" not in server.log()
 
     without_mqtt.client(server.admin_token).delete(f"{SITE}/devices/goes").raise_for_status()
     home.publish("wayfix/scan", {"token": token, "device": "stale", "wifi": {}}, retain=True)
@@ -68,6 +71,19 @@ def test_what_happened_while_the_server_was_away(serve, broker):
     until(lambda: sum("/room/" in topic for topic in broker.retained()) == 2)
     assert fixed(home) == ["stays", "goes", "fresh"]
     assert "it was retained" in server.log()
+
+
+def test_workers_share_one_rate_and_outlive_a_broker_that_hangs(serve, broker):
+    home = broker.start().listen()
+    server = serve("--mqtt", broker.url(), "--workers", 2, "--device-rate", 0.01)
+    scan = {"token": server.token("default", "device", "tag"), "wifi": {}}
+    home.wait_for("online")
+    assert [home.ask(scan).get("status") for _ in range(3)] == [None, 429, 429]
+    assert until(lambda: fixed(home)) == ["tag"]
+    broker.process.send_signal(signal.SIGSTOP)
+    report(server, *map(str, range(1000)))
+    assert server.stop() == 0
+    assert "traceback" not in server.log()
 
 
 def test_a_broker_that_cannot_be_trusted_or_says_no_is_logged(serve, broker):

@@ -91,7 +91,6 @@ class _Bridge:
             await fixes.catch_up()
         await scans.finish()
         await fixes.catch_up()
-        link.hang_up()
 
     def _failed(self, error: BaseException) -> None:
         while isinstance(error, BaseExceptionGroup):

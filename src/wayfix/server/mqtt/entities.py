@@ -1,15 +1,14 @@
-"""Each device's room as a sensor in Home Assistant, by MQTT discovery."""
+"""Keeping Home Assistant's entities in step with the devices."""
 
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.metadata import version
-from typing import Any
 
 import orjson
 from paho.mqtt.client import MQTTMessage
 from sqlalchemy import select
 
+from wayfix.server.mqtt import discovery
 from wayfix.server.mqtt.link import Link, Message
 from wayfix.server.mqtt.retained import Retained
 from wayfix.server.mqtt.topics import Topics, entity_id
@@ -18,11 +17,8 @@ from wayfix.server.storage.sites import AnyRow
 from wayfix.server.storage.tables import devices
 
 SWEEP_S = 1.0
-# A broker that crashes sends no will, so a state also expires unless it is repeated.
-REPEAT_S, EXPIRE_S = 120, 300
-MAX_STATE_LENGTH = 255  # Home Assistant's.
-AWAY = orjson.dumps({"room": "not_home", "floor": None, "building": None})
-_ORIGIN = {"name": "wayfix", "sw_version": version("wayfix")}
+REPEAT_S = 0.4 * discovery.EXPIRE_S
+REMEMBER_S = 7 * 24 * 3600  # For a Home Assistant that was away when an entity was removed.
 
 
 @dataclass(slots=True)
@@ -39,12 +35,13 @@ class _Entity:
 
 class Entities:
     def __init__(self, database: Database, link: Link, topics: Topics, away_s: float) -> None:
-        self._database, self._topics, self._away_s = database, topics, away_s
+        self._database, self._link, self._topics, self._away_s = database, link, topics, away_s
         self._retained = Retained(database, link)
         self._entities: dict[str, _Entity] = {}
         self._erasures: dict[int, int] = {}  # By site id, when its devices were read.
         self._touched: set[str] = set()
-        self._is_restating, self._has_lost, self._sweep_at_s = True, False, 0.0
+        self._is_new, self._is_born, self._has_lost = True, False, False
+        self._sweep_at_s = 0.0
         self._retained.look_for(topics.room("+"))
         if topics.discovery:
             self._retained.look_for(topics.config("+"))
@@ -80,7 +77,7 @@ class Entities:
             if row.received_s >= entity.received_s or entity.site.id != site.id:
                 entity.site, entity.state, entity.received_s = (
                     site,
-                    _state(sighting),
+                    discovery.state(sighting),
                     row.received_s,
                 )
         self._touched.update(by_id)
@@ -89,54 +86,37 @@ class Entities:
     async def show(self) -> None:
         """Bring the broker up to date."""
         keys: Iterable[str] = self._touched
-        now_s, self._touched = time.time(), set()
+        now_s, self._touched, is_birth = time.time(), set(), False
         if time.monotonic() >= self._sweep_at_s:
             keys, self._sweep_at_s = self._entities, time.monotonic() + SWEEP_S
-            if self._is_restating:
-                self._is_restating = False
-                await self._retained.recall()
-                for entity in self._entities.values():
-                    entity.shown = None
+            is_birth, self._is_born = self._is_born, False
+            if is_birth or self._is_new:
+                await self._start_afresh(is_birth)
         await self._retained.put([news for key in keys for news in self._changes(key, now_s)])
         if self._has_lost or self._retained.has_doubts:
             self._has_lost, kinds = False, (self._topics.config, self._topics.room)
             await self._retained.keep_only({of(key) for key in self._entities for of in kinds})
+            await self._retained.forget_cleared_before(now_s - (0 if is_birth else REMEMBER_S))
+
+    async def _start_afresh(self, is_birth: bool) -> None:
+        self._is_new, cleared = False, await self._retained.recall()
+        for entity in self._entities.values():
+            entity.shown = None
+        if is_birth:
+            keys = {topic.split("/")[-2] for topic in cleared if topic.endswith("/config")}
+            gone = keys - self._entities.keys()
+            await self._link.publish([discovery.ghost(self._topics, key) for key in gone])
 
     def _changes(self, key: str, now_s: float) -> list[Message]:
         entity = self._entities[key]
-        state = AWAY if now_s > entity.received_s + self._away_s else entity.state
+        state = discovery.AWAY if now_s > entity.received_s + self._away_s else entity.state
         if state == entity.shown and now_s < entity.shown_s + REPEAT_S:
             return []
-        config = [] if entity.shown else [(self._topics.config(key), self._config(key, entity))]
+        news = [(self._topics.room(key), state)]
+        if not entity.shown:
+            news.append(discovery.config(self._topics, key, entity.device, entity.site.name))
         entity.shown, entity.shown_s = state, now_s
-        return [(self._topics.room(key), state), *config]
-
-    def _config(self, key: str, entity: _Entity) -> bytes:
-        """The one template is a constant: names reach Home Assistant only as data."""
-        unique_id, topic = f"{self._topics.prefix}_{key}", self._topics.room(key)
-        device = {"name": entity.device, "manufacturer": "wayfix", "model": entity.site.name}
-        return orjson.dumps(
-            {
-                "name": "Room",
-                "unique_id": unique_id,
-                "icon": "mdi:floor-plan",
-                "state_topic": topic,
-                "value_template": "{{ value_json.room }}",
-                "json_attributes_topic": topic,
-                "availability_topic": self._topics.status,
-                "expire_after": EXPIRE_S,
-                "device": {"identifiers": [unique_id], **device},
-                "origin": _ORIGIN,
-            }
-        )
+        return news
 
     def _on_birth(self, message: MQTTMessage) -> None:
-        self._is_restating |= message.payload == b"online" and not message.retain
-
-
-def _state(sighting: dict[str, Any]) -> bytes:
-    """No x and y, whose every change Home Assistant would record. Null shows as unknown."""
-    room = sighting["room"] and sighting["room"][:MAX_STATE_LENGTH]
-    return orjson.dumps(
-        {"room": room, "floor": sighting["floor"], "building": sighting["building"]}
-    )
+        self._is_born |= message.payload == b"online" and not message.retain

@@ -33,6 +33,7 @@ class Link:
         self._broker, self._status = broker, topics.status
         self._has_output, self._progress = asyncio.Event(), asyncio.Event()
         self._failure: str | None = None
+        self._has_said_offline = False
         self._n_packets = self._unsent_bytes = 0
         # All processes use one id. So the broker drops a leader that hangs, and sends its will,
         # before the next one says "online".
@@ -41,6 +42,7 @@ class Link:
         )
         client.username_pw_set(broker.user, cast(str, broker.password))  # It takes bytes too.
         client.will_set(topics.status, "offline", qos=1, retain=True)
+        client.max_inflight_messages = AT_ONCE
         if broker.tls:
             client.tls_set_context(broker.tls)
         client.on_connect = lambda _, __, ___, reason, ____: self._on_answer([reason])
@@ -69,6 +71,9 @@ class Link:
                     self._check(self._client.loop_misc())
         finally:
             self._client.on_socket_close = None
+            if self._has_said_offline:  # So it needs no will.
+                self._client.disconnect()
+                self._client.loop_write()
             self._socket.close()
 
     async def accepted(self) -> None:
@@ -100,10 +105,7 @@ class Link:
 
     async def say(self, status: bytes) -> None:
         await self.publish([(self._status, status)], retain=True)
-
-    def hang_up(self) -> None:
-        self._client.disconnect()
-        self._client.loop_write()
+        self._has_said_offline = status == b"offline"
 
     async def _read(self) -> None:
         while True:

@@ -4,14 +4,11 @@ import time
 from collections.abc import Sequence, Set
 
 from paho.mqtt.client import MQTTMessage
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 
 from wayfix.server.mqtt.link import Link, Message
 from wayfix.server.storage.database import Database, insert_rows
 from wayfix.server.storage.tables import mqtt_retained
-
-# A subscriber that was away missed the clearing, so it is repeated for this long.
-REMEMBER_S = 7 * 24 * 3600
 
 
 class Retained:
@@ -29,11 +26,16 @@ class Retained:
 
         self._link.subscribe(pattern, found)
 
-    async def recall(self) -> None:
-        """Have the next `keep_only` clear again what was cleared lately."""
+    async def recall(self) -> set[str]:
+        """What was cleared lately. The next `keep_only` clears it again."""
         rows = await self._database.ask(lambda c: c.execute(select(mqtt_retained)).all())
         self._listed = {row.topic for row in rows if row.cleared_s is None}
         self._doubtful |= {row.topic for row in rows}
+        return {row.topic for row in rows} - self._listed
+
+    async def forget_cleared_before(self, time_s: float) -> None:
+        old = mqtt_retained.delete().where(mqtt_retained.c.cleared_s < time_s)
+        await self._database.change(lambda connection: connection.execute(old))
 
     @property
     def has_doubts(self) -> bool:
@@ -50,12 +52,6 @@ class Retained:
         # An entity goes before its state does, or Home Assistant would try to read an empty one.
         topics = sorted(gone | strays, key=lambda topic: not topic.endswith("/config"))
         await self._link.publish([(topic, b"") for topic in topics], retain=True)
-
-        def note(connection: Connection) -> None:
-            now_s = time.time()
-            insert_rows(connection, mqtt_retained, [(topic, now_s) for topic in gone], replace=True)
-            is_old = mqtt_retained.c.cleared_s < now_s - REMEMBER_S
-            connection.execute(mqtt_retained.delete().where(is_old))
-
-        await self._database.change(note)
+        rows = [(topic, time.time()) for topic in gone]
+        await self._database.change(lambda c: insert_rows(c, mqtt_retained, rows, replace=True))
         self._listed -= gone
