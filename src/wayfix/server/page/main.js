@@ -13,9 +13,15 @@ import { icon } from "./ui/icons.js";
 const forever = new AbortController().signal;
 const root = document.getElementById("app");
 
-document.getElementById("connection").append(
-  region(forever, [connected], () => !connected.value && h("p", icon("alert"), "Connection lost. Trying again…")),
-);
+document
+  .getElementById("connection")
+  .append(
+    region(
+      forever,
+      [connected],
+      () => !connected.value && h("p", icon("alert"), "Connection lost. Trying again…"),
+    ),
+  );
 
 addEventListener("hashchange", takeCredentialsFromAddress);
 await takeCredentialsFromAddress();
@@ -28,6 +34,11 @@ switchOn(forever, token, (signal) => {
     if (found.role !== "device") await setClock();
     return found;
   });
-  root.replaceChildren(h("main.gate", region(signal, [me], () => loaded(me, () => null))));
+  root.replaceChildren(
+    h(
+      "main.gate",
+      region(signal, [me], () => loaded(me, () => null)),
+    ),
+  );
   me.watch(() => me.value && showSites(root, me.value, signal), signal);
 });

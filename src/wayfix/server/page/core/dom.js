@@ -1,7 +1,15 @@
 // Building and updating elements. Strings always become text nodes, never markup.
 
 const SVG_TAGS = new Set(["svg", "path", "line", "circle", "rect", "text"]);
-const EVENTS = ["onclick", "oninput", "onchange", "onsubmit", "ondragover", "ondragleave", "ondrop"];
+const EVENTS = [
+  "onclick",
+  "oninput",
+  "onchange",
+  "onsubmit",
+  "ondragover",
+  "ondragleave",
+  "ondrop",
+];
 
 /** `h("p.note", {title}, "text", child)`; the attributes may be left out. */
 export function h(selector, ...rest) {
@@ -13,11 +21,14 @@ export function h(selector, ...rest) {
   for (const [name, value] of Object.entries(attributes)) {
     if (EVENTS.includes(name)) element[name] = value;
     else if (name.startsWith("aria-") && value != null) element.setAttribute(name, value);
-    else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
+    else if (value != null && value !== false)
+      element.setAttribute(name, value === true ? "" : value);
   }
   if (classes.length) element.classList.add(...classes);
   // An absent child leaves an empty text, so that its siblings keep their places in `patch`.
-  element.append(...rest.flat(Infinity).map((child) => (child == null || child === false ? "" : child)));
+  element.append(
+    ...rest.flat(Infinity).map((child) => (child == null || child === false ? "" : child)),
+  );
   return element;
 }
 
@@ -47,7 +58,8 @@ function patchChildren(parent, wanted) {
     if (old?.nodeName === child.nodeName && keyOf(old) === keyOf(child)) {
       if (old !== here) parent.insertBefore(old, here);
       patch(old, child);
-    } else if (here && keyOf(here) === undefined && keyOf(child) === undefined) here.replaceWith(child);
+    } else if (here && keyOf(here) === undefined && keyOf(child) === undefined)
+      here.replaceWith(child);
     else parent.insertBefore(child, here);
   });
   while (parent.childNodes.length > children.length) parent.lastChild.remove();

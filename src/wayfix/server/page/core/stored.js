@@ -5,7 +5,10 @@ export function stored(name) {
   const key = `wayfix:${location.pathname}:${name}`;
   const result = cell(localStorage.getItem(key));
   result.watch(
-    () => (result.value === null ? localStorage.removeItem(key) : localStorage.setItem(key, result.value)),
+    () =>
+      result.value === null
+        ? localStorage.removeItem(key)
+        : localStorage.setItem(key, result.value),
     new AbortController().signal,
   );
   return result;

@@ -26,7 +26,11 @@ export async function follow(url, handlers, signal) {
       });
       for await (const block of blocks(response)) {
         expectMore();
-        const field = (name) => block.find((line) => line.startsWith(name))?.slice(name.length).trim();
+        const field = (name) =>
+          block
+            .find((line) => line.startsWith(name))
+            ?.slice(name.length)
+            .trim();
         handlers[field("event:")]?.(JSON.parse(field("data:")));
       }
     } catch {

@@ -8,7 +8,8 @@ export const metres = (value) => `${value.toFixed(value < 10 ? 1 : 0)} m`;
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const coordinates = ({ x, y }) => `${x.toFixed(1)}, ${y.toFixed(1)} m`;
 export const byName = new Intl.Collator("en", { numeric: true }).compare;
-export const contains = (text, sought) => (text ?? "").toLowerCase().includes(sought.trim().toLowerCase());
+export const contains = (text, sought) =>
+  (text ?? "").toLowerCase().includes(sought.trim().toLowerCase());
 
 export const date = (timeS) =>
   new Date(timeS * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

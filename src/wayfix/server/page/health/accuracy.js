@@ -13,7 +13,11 @@ const MOST_ROOMS = 6;
 
 export function accuracyTab(site, signal) {
   const health = perMap(site, signal, () => site.api.get("/health"));
-  const places = derived(signal, [health], () => health.value?.accuracy.filter(({ radius }) => radius != null) ?? []);
+  const places = derived(
+    signal,
+    [health],
+    () => health.value?.accuracy.filter(({ radius }) => radius != null) ?? [],
+  );
   const field = derived(signal, [places], () => {
     if (!places.value.length) return null;
     const radii = places.value.map(({ radius }) => radius).sort((a, b) => a - b);
@@ -33,7 +37,9 @@ export function accuracyTab(site, signal) {
     places,
     textCells: [health, site.info],
     paint(pen, floor) {
-      for (const { bounds_m } of health.value?.resurvey.filter((each) => each.bounds_m && isOn(floor, each)) ?? []) {
+      for (const { bounds_m } of health.value?.resurvey.filter(
+        (each) => each.bounds_m && isOn(floor, each),
+      ) ?? []) {
         const [left, bottom, right, top] = bounds_m;
         pen.context.beginPath();
         pen.context.rect(...pen.camera.box(padded({ left, bottom, right, top }, AREA_MARGIN_M)));
@@ -43,7 +49,13 @@ export function accuracyTab(site, signal) {
     instead: () =>
       !field.value &&
       loaded(health, ({ version }) =>
-        version === null ? noMapYet(site) : empty("room", "This map knows rooms, not positions", "Survey on a floor plan to see the accuracy in metres."),
+        version === null
+          ? noMapYet(site)
+          : empty(
+              "room",
+              "This map knows rooms, not positions",
+              "Survey on a floor plan to see the accuracy in metres.",
+            ),
       ),
   });
 
@@ -51,7 +63,14 @@ export function accuracyTab(site, signal) {
     row({
       key: index,
       glyph: "alert",
-      title: [floorName(area), area.rooms.slice(0, MOST_ROOMS).join(", ") + (area.rooms.length > MOST_ROOMS ? " and more" : "")].filter(Boolean).join(": ") || "The marked area",
+      title:
+        [
+          floorName(area),
+          area.rooms.slice(0, MOST_ROOMS).join(", ") +
+            (area.rooms.length > MOST_ROOMS ? " and more" : ""),
+        ]
+          .filter(Boolean)
+          .join(": ") || "The marked area",
       detail: `${percent(area.remaining_share)} of the surveyed signal remains`,
       choose: area.bounds_m && (() => view.turnTo(area)),
     });
@@ -65,16 +84,31 @@ export function accuracyTab(site, signal) {
         ["Access points", number(access_points.filter(({ ignored }) => !ignored).length)],
         ["Survey scans", number(site.info.value.survey_scans)],
       ),
-      field.value && h("p.muted.small", "A device should be within the radius nine times in ten. Tap the plan to read it at a spot."),
+      field.value &&
+        h(
+          "p.muted.small",
+          "A device should be within the radius nine times in ten. Tap the plan to read it at a spot.",
+        ),
       site.info.value.problem && notice("warning", site.info.value.problem),
     ),
     version !== null &&
       section(
         "Areas to survey again",
-        { action: resurvey.length > 0 && site.me.role !== "viewer" && linkButton("Survey", site.link("survey"), "small") },
-        resurvey.length ? list(resurvey.map(areaRow)) : notice("good", "No area needs a new survey."),
+        {
+          action:
+            resurvey.length > 0 &&
+            site.me.role !== "viewer" &&
+            linkButton("Survey", site.link("survey"), "small"),
+        },
+        resurvey.length
+          ? list(resurvey.map(areaRow))
+          : notice("good", "No area needs a new survey."),
       ),
   ];
 
-  return workspace(view.element, region(signal, [health, site.info], () => loaded(health, overview)), demoCard(site, signal));
+  return workspace(
+    view.element,
+    region(signal, [health, site.info], () => loaded(health, overview)),
+    demoCard(site, signal),
+  );
 }

@@ -24,9 +24,17 @@ export function demoCard(site, signal) {
     return h(
       "section.card.demo",
       { "aria-label": "Simulation" },
-      h("header", h("h2", "Simulated mean error"), h("strong", mean_error == null ? "–" : metres(mean_error))),
+      h(
+        "header",
+        h("h2", "Simulated mean error"),
+        h("strong", mean_error == null ? "–" : metres(mean_error)),
+      ),
       chart(errors),
-      h("footer", h("small", `${replaced} of ${routers} routers replaced`), site.isAdmin && button("Replace routers", replace, { kind: "primary small" })),
+      h(
+        "footer",
+        h("small", `${replaced} of ${routers} routers replaced`),
+        site.isAdmin && button("Replace routers", replace, { kind: "primary small" }),
+      ),
     );
   });
 }
@@ -36,10 +44,19 @@ function chart(errors) {
   const mostM = 2 * Math.ceil(Math.max(3, ...errors.map(({ error }) => error)) / 2);
   const spanS = errors.length > 1 ? errors.at(-1).time - errors[0].time : 0;
   const y = (errorM) => bottom - ((bottom - top) * errorM) / mostM;
-  const line = errors.map(({ time, error }) => `${left + ((width - left) * (time - errors[0].time)) / spanS} ${y(error)}`).join("L");
+  const line = errors
+    .map(
+      ({ time, error }) =>
+        `${left + ((width - left) * (time - errors[0].time)) / spanS} ${y(error)}`,
+    )
+    .join("L");
   return h(
     "svg.chart",
-    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The simulated error over time" },
+    {
+      viewBox: `0 0 ${width} ${height}`,
+      role: "img",
+      "aria-label": "The simulated error over time",
+    },
     [0, mostM / 2, mostM].map((errorM) => [
       h("line", { x1: left, x2: width, y1: y(errorM), y2: y(errorM) }),
       h("text", { x: left - 5, y: y(errorM) + 3, "text-anchor": "end" }, `${errorM} m`),
@@ -47,7 +64,11 @@ function chart(errors) {
     spanS > 0 && [
       h("path.area", { d: `M${line}V${bottom}H${left}z` }),
       h("path.curve", { d: `M${line}` }),
-      h("text", { x: left, y: height - 2 }, spanS < 120 ? `${Math.round(spanS)} s ago` : `${Math.round(spanS / 60)} min ago`),
+      h(
+        "text",
+        { x: left, y: height - 2 },
+        spanS < 120 ? `${Math.round(spanS)} s ago` : `${Math.round(spanS / 60)} min ago`,
+      ),
       h("text", { x: width, y: height - 2, "text-anchor": "end" }, "now"),
     ],
   );

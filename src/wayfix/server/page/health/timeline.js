@@ -12,7 +12,11 @@ import { noMapYet } from "./field-stage.js";
 
 const EVERY_MS = 4000;
 const MOST_LISTED = 50;
-const CAUSES = { imported: "Imported from a file", survey: "Learned from the survey", traffic: "Adapted to everyday scans" };
+const CAUSES = {
+  imported: "Imported from a file",
+  survey: "Learned from the survey",
+  traffic: "Adapted to everyday scans",
+};
 const FINDINGS = {
   gone: "No longer used, but kept in case they return.",
   back: "Used again.",
@@ -32,7 +36,9 @@ export function timelineTab(site, signal) {
     toast("Looking at recent scans. Anything found will appear here.");
   }
 
-  const resume = () => site.isAdmin && button("Resume updates", () => site.change({ paused: false }), { kind: "small" });
+  const resume = () =>
+    site.isAdmin &&
+    button("Resume updates", () => site.change({ paused: false }), { kind: "small" });
   const timeline = (all) => {
     const { paused, problem } = site.info.value;
     if (!all.length) return noMapYet(site);
@@ -44,13 +50,22 @@ export function timelineTab(site, signal) {
       },
       paused && notice("warning", "Updates are paused, so the map stays as it is.", resume()),
       problem && notice("warning", problem),
-      h("ol.timeline", all.map((each) => entry(site, each))),
+      h(
+        "ol.timeline",
+        all.map((each) => entry(site, each)),
+      ),
     );
   };
-  return h("div.document", region(signal, [versions, site.info], () => loaded(versions, timeline)));
+  return h(
+    "div.document",
+    region(signal, [versions, site.info], () => loaded(versions, timeline)),
+  );
 }
 
-function entry(site, { version, created, cause, active, restorable, promoted, verdict, changes }) {
+function entry(
+  site,
+  { version, created, cause, active, restorable, promoted, verdict, summary, changes },
+) {
   const rollBack = () =>
     ask({
       title: `Roll back to version ${version}?`,
@@ -61,7 +76,8 @@ function entry(site, { version, created, cause, active, restorable, promoted, ve
         await site.info.reload();
       },
     });
-  const save = async () => download(await site.api.blob(`/models/${version}/file`), `${site.name} ${version}.wayfix`);
+  const save = async () =>
+    download(await site.api.blob(`/models/${version}/file`), `${site.name} ${version}.wayfix`);
   return h(
     "li",
     { "data-key": version, class: active && "active", "aria-label": `Version ${version}` },
@@ -69,11 +85,23 @@ function entry(site, { version, created, cause, active, restorable, promoted, ve
       "div.card.stack",
       h(
         "header",
-        h("div", h("h3", CAUSES[cause], active && badge("In use", "good"), !promoted && badge("Not adopted", "warning")), h("small", `Version ${version} · ${date(created)}`)),
-        restorable && site.isAdmin && !active && button("Roll back", rollBack, { kind: "small", glyph: "undo" }),
+        h(
+          "div",
+          h(
+            "h3",
+            CAUSES[cause],
+            active && badge("In use", "good"),
+            !promoted && badge("Not adopted", "warning"),
+          ),
+          h("small", `Version ${version} · ${date(created)}`),
+        ),
+        restorable &&
+          site.isAdmin &&
+          !active &&
+          button("Roll back", rollBack, { kind: "small", glyph: "undo" }),
         restorable && iconButton("download", `Download version ${version}`, save),
       ),
-      verdict && h("p.muted", verdict),
+      h("div", h("p", summary), h("small", verdict)),
       changes && findings(changes),
     ),
   );
@@ -93,12 +121,24 @@ function findings(changes) {
           h(
             "details",
             h("summary", badge(`${changes[kind].length} ${kind}`, "accent"), h("span", done)),
-            h("ul", changes[kind].slice(0, MOST_LISTED).map(line), changes[kind].length > MOST_LISTED && h("li", count(changes[kind].length - MOST_LISTED, "other"))),
+            h(
+              "ul",
+              changes[kind].slice(0, MOST_LISTED).map(line),
+              changes[kind].length > MOST_LISTED &&
+                h("li", count(changes[kind].length - MOST_LISTED, "other")),
+            ),
           ),
         ),
       ),
     (changes.resurvey ?? []).map((area) =>
-      notice("warning", joined("Needs a new survey", floorName(area), `${percent(area.remaining_share)} of the surveyed signal remains`)),
+      notice(
+        "warning",
+        joined(
+          "Needs a new survey",
+          floorName(area),
+          `${percent(area.remaining_share)} of the surveyed signal remains`,
+        ),
+      ),
     ),
   ];
 }

@@ -31,9 +31,18 @@ export function watchCrowd(site, signal) {
     for (const fix of fixes) {
       const name = fix.device.toLowerCase();
       const old = into.get(name) ?? tracks.value.get(name);
-      const carriesOn = fix.x != null && old?.fix.x != null && old.fix.floor === fix.floor && old.fix.building === fix.building;
+      const carriesOn =
+        fix.x != null &&
+        old?.fix.x != null &&
+        old.fix.floor === fix.floor &&
+        old.fix.building === fix.building;
       const from = carriesOn && !prefersStillness.matches ? shownAt(old, nowMs) : null;
-      into.set(name, { fix, from, sinceMs: nowMs, trail: carriesOn ? [...old.trail, old.fix].slice(-TRAIL_FIXES) : [] });
+      into.set(name, {
+        fix,
+        from,
+        sinceMs: nowMs,
+        trail: carriesOn ? [...old.trail, old.fix].slice(-TRAIL_FIXES) : [],
+      });
     }
     tracks.set(into);
   }

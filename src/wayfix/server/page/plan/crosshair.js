@@ -7,7 +7,8 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const STEP_PX = { plain: 20, fine: 2 };
 const EDGE_PX = 24;
 
-export const KEYS_HELP = "Arrow keys move the crosshair, with Shift in small steps. Enter picks the point. Plus and minus zoom.";
+export const KEYS_HELP =
+  "Arrow keys move the crosshair, with Shift in small steps. Enter picks the point. Plus and minus zoom.";
 
 export function crosshair(surface, camera, { pan, zoom, tap, hover, fit }) {
   const readout = h("output", { "aria-live": "polite" });

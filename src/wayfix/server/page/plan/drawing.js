@@ -7,7 +7,9 @@ import { isScaled, planBounds } from "./geometry.js";
 export function drawing(site, floor, signal) {
   const element = h("img.drawing", { alt: "Floor plan", draggable: "false", hidden: true });
   const route = derived(signal, [floor], () =>
-    isScaled(floor.value) ? `/floors/${floor.value.id}/plan?revision=${floor.value.plan.revision}` : null,
+    isScaled(floor.value)
+      ? `/floors/${floor.value.id}/plan?revision=${floor.value.plan.revision}`
+      : null,
   );
   element.onload = () => (element.hidden = !route.value);
   switchOn(signal, route, (shown) => {

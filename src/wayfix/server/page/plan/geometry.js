@@ -9,9 +9,11 @@ export const isScaled = (floor) => Boolean(floor?.plan && floor.metres_per_px);
 /** As on the server, labels ignore case and a missing one matches any. */
 const agree = (a, b) => a == null || b == null || a === b || a.toLowerCase() === b.toLowerCase();
 
-export const isOn = (floor, place) => agree(floor.floor, place.floor) && agree(floor.building, place.building);
+export const isOn = (floor, place) =>
+  agree(floor.floor, place.floor) && agree(floor.building, place.building);
 
-export const placedOn = (floor, places) => (floor ? places.filter((p) => p.x != null && isOn(floor, p)) : []);
+export const placedOn = (floor, places) =>
+  floor ? places.filter((p) => p.x != null && isOn(floor, p)) : [];
 
 /** The site's floors, and a bare one for each floor that only `places` know of. */
 export function withBareFloors(floors, places) {
@@ -54,10 +56,16 @@ export const planBounds = ({ plan, metres_per_px, origin_x, origin_y }) => ({
 /** Where a point of the drawing lands when its floor gets another scale or origin. */
 export function carried({ x, y }, from, to) {
   const ratio = to.metres_per_px / from.metres_per_px;
-  return { x: to.origin_x + (x - from.origin_x) * ratio, y: to.origin_y + (y - from.origin_y) * ratio };
+  return {
+    x: to.origin_x + (x - from.origin_x) * ratio,
+    y: to.origin_y + (y - from.origin_y) * ratio,
+  };
 }
 
 export function area(points) {
-  const twice = points.reduce((sum, b, i) => sum + points.at(i - 1).x * b.y - points.at(i - 1).y * b.x, 0);
+  const twice = points.reduce(
+    (sum, b, i) => sum + points.at(i - 1).x * b.y - points.at(i - 1).y * b.x,
+    0,
+  );
   return Math.abs(twice) / 2;
 }

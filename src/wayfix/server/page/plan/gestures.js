@@ -45,6 +45,9 @@ export function listenToPointers(element, { pan, zoom, tap, hover }) {
 
   element.onwheel = (event) => {
     event.preventDefault();
-    zoom(2 ** (-event.deltaY / WHEEL_PER_DOUBLING[event.ctrlKey ? "pinch" : "plain"]), place(event));
+    zoom(
+      2 ** (-event.deltaY / WHEEL_PER_DOUBLING[event.ctrlKey ? "pinch" : "plain"]),
+      place(event),
+    );
   };
 }

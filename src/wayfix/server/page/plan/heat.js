@@ -1,13 +1,19 @@
-// Values at scattered points, as a smooth field of colour that fades where there are none.
+// Values in the cells of a grid, as a smooth field of colour.
 
 import { h } from "../core/dom.js";
 import { boundsOf, padded } from "./geometry.js";
 
 // From poor to good. Lightness falls all the way, so it reads without colour vision too.
-const RAMP = [[253, 224, 110], [140, 214, 140], [52, 182, 176], [44, 128, 206], [62, 70, 190]];
-const CELLS_PER_SPACING = 6;
+const RAMP = [
+  [253, 224, 110],
+  [140, 214, 140],
+  [52, 182, 176],
+  [44, 128, 206],
+  [62, 70, 190],
+];
+const CELLS_PER_SPACING = 16;
 const MOST_CELLS_A_SIDE = 900;
-const OPACITY = 0.68;
+const OPACITY = 0.6;
 
 function colourAt(share) {
   const position = Math.min(Math.max(share, 0), 1) * (RAMP.length - 1);
@@ -23,32 +29,43 @@ export function heatField(points, spacingM, { poor, good }) {
   const sizeM = [bounds.right - bounds.left, bounds.top - bounds.bottom];
   const cellM = Math.max(spacingM / CELLS_PER_SPACING, Math.max(...sizeM) / MOST_CELLS_A_SIDE);
   const [width, height] = sizeM.map((lengthM) => Math.ceil(lengthM / cellM));
-  const [sums, weights, nearness] = [0, 0, 0].map(() => new Float32Array(width * height));
+  const [sums, weights, covered] = [0, 0, 0].map(() => new Float32Array(width * height));
   const reach = Math.max(reachM / cellM, 2);
+  const halfCell = spacingM / cellM / 2 + 0.25;
 
   for (const { x, y, value } of points) {
     const [column, row] = [(x - bounds.left) / cellM - 0.5, (bounds.top - y) / cellM - 0.5];
     for (let j = Math.max(0, Math.ceil(row - reach)); j < Math.min(height, row + reach); j++) {
-      for (let i = Math.max(0, Math.ceil(column - reach)); i < Math.min(width, column + reach); i++) {
+      for (
+        let i = Math.max(0, Math.ceil(column - reach));
+        i < Math.min(width, column + reach);
+        i++
+      ) {
         const near = Math.max(0, 1 - Math.hypot(i - column, j - row) / reach);
         const at = j * width + i;
         sums[at] += near * near * value;
         weights[at] += near * near;
-        nearness[at] = Math.max(nearness[at], near);
+        if (Math.max(Math.abs(i - column), Math.abs(j - row)) <= halfCell) covered[at] = 1;
       }
     }
   }
 
   const image = new ImageData(width, height);
   weights.forEach((weight, at) => {
-    if (!weight) return;
-    const cover = Math.min(Math.max((nearness[at] - 0.3) / 0.2, 0), 1);
-    image.data.set([...colourAt((sums[at] / weight - poor) / (good - poor)), 255 * OPACITY * cover], 4 * at);
+    if (!covered[at]) return;
+    image.data.set(
+      [...colourAt((sums[at] / weight - poor) / (good - poor)), 255 * OPACITY],
+      4 * at,
+    );
   });
   const canvas = h("canvas", { width, height });
   canvas.getContext("2d").putImageData(image, 0, 0);
-  const covered = { ...bounds, right: bounds.left + width * cellM, bottom: bounds.top - height * cellM };
-  return (pen) => pen.context.drawImage(canvas, ...pen.camera.box(covered));
+  const whole = {
+    ...bounds,
+    right: bounds.left + width * cellM,
+    bottom: bounds.top - height * cellM,
+  };
+  return (pen) => pen.context.drawImage(canvas, ...pen.camera.box(whole));
 }
 
 export function legend(title, poorText, goodText, reading) {

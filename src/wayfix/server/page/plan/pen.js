@@ -1,6 +1,7 @@
 import { boundsOf, corners } from "./geometry.js";
 
 const COLOURS = ["accent", "ink", "muted", "surface", "line", "good", "warning"];
+const NARROW_PX = 500;
 
 /** Draws on a canvas, taking places in metres and sizes in screen pixels. */
 export class Pen {
@@ -19,7 +20,7 @@ export class Pen {
     context.lineJoin = context.lineCap = "round";
     context.textAlign = "center";
     context.textBaseline = "middle";
-    context.font = `550 12px ${getComputedStyle(canvas).fontFamily}`;
+    context.font = `550 ${camera.width < NARROW_PX ? 10.5 : 12}px ${getComputedStyle(canvas).fontFamily}`;
     this.colours = {};
     for (const name of COLOURS) {
       canvas.style.color = `var(--${name})`; // Only a computed style resolves light-dark().
@@ -52,7 +53,8 @@ export class Pen {
 
   line(points, style) {
     this.context.beginPath();
-    for (const { x, y } of points.map((point) => this.camera.toScreen(point))) this.context.lineTo(x, y);
+    for (const { x, y } of points.map((point) => this.camera.toScreen(point)))
+      this.context.lineTo(x, y);
     if (style.fill) this.context.closePath();
     this.finish(style);
   }
@@ -81,36 +83,58 @@ export class Pen {
     const { x, y } = this.camera.toScreen(point);
     context.lineWidth = 3;
     context.strokeStyle = colours.surface;
+    context.globalAlpha = 0.6;
     context.strokeText(text, x, y + downPx);
+    context.globalAlpha = 1;
     context.fillStyle = colours[colour];
     context.fillText(text, x, y + downPx);
   }
 
-  /** Rooms, with their names where those fit. `isLit` picks the ones to tint. */
-  zones(zones, isLit = () => false) {
+  /** Rooms, with their names where those fit. */
+  zones(zones, { fillAlpha = 0, textColour = "muted" } = {}) {
     for (const zone of zones) {
       const points = corners(zone);
-      const fillAlpha = isLit(zone) ? 0.09 : 0;
-      this.line(points, { fill: "accent", fillAlpha, stroke: "accent", strokeAlpha: 0.3, width: 1 });
+      this.line(points, {
+        fill: "accent",
+        fillAlpha,
+        stroke: "accent",
+        strokeAlpha: 0.3,
+        width: 1,
+      });
       const bounds = boundsOf(points);
       const [, , widthPx, heightPx] = this.camera.box(bounds);
       if (this.context.measureText(zone.name).width + 6 > widthPx || heightPx < 16) continue;
       const isBox = points.length === 4; // Its name can go along the top, out of the devices' way.
       const middle = { x: (bounds.left + bounds.right) / 2, y: (bounds.bottom + bounds.top) / 2 };
-      this.text(middle, zone.name, "muted", isBox ? Math.min(0, 16 - heightPx / 2) : 0);
+      this.text(middle, zone.name, textColour, isBox ? Math.min(0, 16 - heightPx / 2) : 0);
     }
   }
 
   /** Lines a round number of metres apart, for a floor without a drawing. */
   grid(stepM) {
     const { camera } = this;
-    const seen = boundsOf([camera.toSite({ x: 0, y: 0 }), camera.toSite({ x: camera.width, y: camera.height })]);
+    const seen = boundsOf([
+      camera.toSite({ x: 0, y: 0 }),
+      camera.toSite({ x: camera.width, y: camera.height }),
+    ]);
     const style = { stroke: "line", width: 1 };
     for (let x = Math.ceil(seen.left / stepM) * stepM; x < seen.right; x += stepM) {
-      this.line([{ x, y: seen.bottom }, { x, y: seen.top }], style);
+      this.line(
+        [
+          { x, y: seen.bottom },
+          { x, y: seen.top },
+        ],
+        style,
+      );
     }
     for (let y = Math.ceil(seen.bottom / stepM) * stepM; y < seen.top; y += stepM) {
-      this.line([{ x: seen.left, y }, { x: seen.right, y }], style);
+      this.line(
+        [
+          { x: seen.left, y },
+          { x: seen.right, y },
+        ],
+        style,
+      );
     }
   }
 }

@@ -41,7 +41,10 @@ export function stage(site, signal, { floors, instead, overlay, textCells = [], 
   const switcher = () => {
     const names = floors.value.map((each) => [String(each.id), nameOf(each)]);
     const control = names.length > MOST_SEGMENTS ? select : segments;
-    return names.length > 1 && h("div.floating.floors", control("Floor", names, String(floor.value?.id), site.floorId.set));
+    return (
+      names.length > 1 &&
+      h("div.floating.floors", control("Floor", names, String(floor.value?.id), site.floorId.set))
+    );
   };
   const element = h(
     "div.stage",
@@ -55,8 +58,13 @@ export function stage(site, signal, { floors, instead, overlay, textCells = [], 
   return { ...view, element };
 }
 
-export const workspace = (stageElement, ...panel) => h("div.workspace", stageElement, h("div.panel", panel));
+export const workspace = (stageElement, ...panel) =>
+  h("div.workspace", stageElement, h("div.panel", panel));
 
 /** What to do on the plan now, with the buttons that go with it. */
 export const prompt = (text, ...buttons) =>
-  h("div.floating.prompt", h("p", { role: "status" }, text), buttons.some(Boolean) && h("div.buttons", buttons));
+  h(
+    "div.floating.prompt",
+    h("p", { role: "status" }, text),
+    buttons.some(Boolean) && h("div.buttons", buttons),
+  );

@@ -18,7 +18,11 @@ const BAR_PX = 100;
  * `animate(pen, floor, nowMs)` draws the moving ones, and returns whether they still move.
  * `pick(point, metresPerPx)` hears of taps. A floor without a plan is fitted to `places`.
  */
-export function planView(site, signal, { floor, places, cells = [], paint, animate, pick, followsPointer }) {
+export function planView(
+  site,
+  signal,
+  { floor, places, cells = [], paint, animate, pick, followsPointer },
+) {
   const camera = new Camera();
   const [still, moving] = [h("canvas"), h("canvas")].map((canvas) => new Pen(canvas, camera));
   const picture = drawing(site, floor, signal);
@@ -63,8 +67,21 @@ export function planView(site, signal, { floor, places, cells = [], paint, anima
 
   function extent() {
     if (isScaled(floor.value)) return planBounds(floor.value);
-    const points = [...placedOn(floor.value, places?.value ?? []), ...floor.value.zones.flatMap(corners)];
-    return padded(boundsOf(points.length ? points : [{ x: 0, y: 0 }, { x: 20, y: 12 }]), BARE_MARGIN_M);
+    const points = [
+      ...placedOn(floor.value, places?.value ?? []),
+      ...floor.value.zones.flatMap(corners),
+    ];
+    return padded(
+      boundsOf(
+        points.length
+          ? points
+          : [
+              { x: 0, y: 0 },
+              { x: 20, y: 12 },
+            ],
+      ),
+      BARE_MARGIN_M,
+    );
   }
 
   function fit() {
@@ -75,11 +92,13 @@ export function planView(site, signal, { floor, places, cells = [], paint, anima
     redraw();
   }
 
-  const steer = (move) => (...values) => {
-    isSteered = true;
-    move(...values);
-    redraw();
-  };
+  const steer =
+    (move) =>
+    (...values) => {
+      isSteered = true;
+      move(...values);
+      redraw();
+    };
   const actions = {
     fit,
     pan: steer((dx, dy) => camera.pan(dx, dy)),
@@ -106,7 +125,12 @@ export function planView(site, signal, { floor, places, cells = [], paint, anima
   floor.watch(() => (floor.value && frameOf(floor.value) !== fitted ? fit() : redraw()), signal);
   places?.watch(() => {
     const isOutOfSight = (place) => !camera.sees(camera.toScreen(place));
-    if (!isSteered && !isScaled(floor.value) && placedOn(floor.value, places.value).some(isOutOfSight)) fit();
+    if (
+      !isSteered &&
+      !isScaled(floor.value) &&
+      placedOn(floor.value, places.value).some(isOutOfSight)
+    )
+      fit();
   }, signal);
   for (const source of cells) source.watch(redraw, signal);
 
@@ -117,9 +141,15 @@ export function planView(site, signal, { floor, places, cells = [], paint, anima
     iconButton("fit", "Show the whole floor", fit),
   );
   const reveal = (point) => {
-    if (!camera.sees(camera.toScreen(point))) steer(() => (camera.centre = { x: point.x, y: point.y }))();
+    if (!camera.sees(camera.toScreen(point)))
+      steer(() => (camera.centre = { x: point.x, y: point.y }))();
   };
-  return { elements: [surface, bar, zoomer], wake, reveal, focus: () => surface.focus({ preventScroll: true }) };
+  return {
+    elements: [surface, bar, zoomer],
+    wake,
+    reveal,
+    focus: () => surface.focus({ preventScroll: true }),
+  };
 }
 
 const frameOf = ({ id, plan, metres_per_px, origin_x, origin_y }) =>

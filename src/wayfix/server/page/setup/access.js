@@ -12,9 +12,17 @@ const MOST_ROWS = 50;
 const SEARCH_FROM = 8;
 const ROLES = [
   { value: "viewer", title: "Viewer", text: "Sees positions and health. Changes nothing." },
-  { value: "surveyor", title: "Surveyor", text: "Surveys and sees health. Sees nobody’s position." },
+  {
+    value: "surveyor",
+    title: "Surveyor",
+    text: "Surveys and sees health. Sees nobody’s position.",
+  },
   { value: "admin", title: "Admin", text: "Does everything on this site." },
-  { value: "device", title: "Gateway", text: "Sends scans for many devices. Cannot open this page." },
+  {
+    value: "device",
+    title: "Gateway",
+    text: "Sends scans for many devices. Cannot open this page.",
+  },
 ];
 
 const nameOf = (token) => token.label || token.device || `Token ${token.id}`;
@@ -27,7 +35,14 @@ export function accessTab(site, signal) {
     ask({
       title: "Issue a token",
       confirm: "Issue token",
-      body: [field("Who or what is it for?", { name: "label", required: true, placeholder: "Front desk" }), choices("Role", "role", ROLES)],
+      body: [
+        field("Who or what is it for?", {
+          name: "label",
+          required: true,
+          placeholder: "Front desk",
+        }),
+        choices("Role", "role", ROLES),
+      ],
       async submit(values) {
         await showToken(await site.api.post("/tokens", values));
         await tokens.reload();
@@ -37,7 +52,10 @@ export function accessTab(site, signal) {
   const revoke = (token) =>
     ask({
       title: `Revoke ${nameOf(token)}?`,
-      body: h("p", "Whoever holds this token loses access at once. If it is the one you signed in with, so do you."),
+      body: h(
+        "p",
+        "Whoever holds this token loses access at once. If it is the one you signed in with, so do you.",
+      ),
       confirm: "Revoke",
       isDangerous: true,
       async submit() {
@@ -49,18 +67,34 @@ export function accessTab(site, signal) {
 
   const tokenRow = (token) =>
     row(
-      { key: token.id, glyph: token.device ? "device" : "key", title: nameOf(token), detail: joined(token.label && token.device, `Issued ${date(token.created)}`) },
+      {
+        key: token.id,
+        glyph: token.device ? "device" : "key",
+        title: nameOf(token),
+        detail: joined(token.label && token.device, `Issued ${date(token.created)}`),
+      },
       badge(token.role === "device" && !token.device ? "gateway" : token.role),
-      button("Revoke", () => revoke(token), { kind: "small", "aria-label": `Revoke ${nameOf(token)}` }),
+      button("Revoke", () => revoke(token), {
+        kind: "small",
+        "aria-label": `Revoke ${nameOf(token)}`,
+      }),
     );
 
   const table = (all) =>
     all.length
       ? [
           (all.length >= SEARCH_FROM || sought.value) && searchBox("Search tokens", sought),
-          firstOf(all.filter((token) => contains(nameOf(token), sought.value)), MOST_ROWS, tokenRow),
+          firstOf(
+            all.filter((token) => contains(nameOf(token), sought.value)),
+            MOST_ROWS,
+            tokenRow,
+          ),
         ]
-      : empty("key", "This site has no tokens of its own", "Issue one to let someone watch, survey or run it.");
+      : empty(
+          "key",
+          "This site has no tokens of its own",
+          "Issue one to let someone watch, survey or run it.",
+        );
 
   return h(
     "div.document",
@@ -82,7 +116,12 @@ async function showToken(made) {
     `Token for ${nameOf(made)}`,
     h("p", "It is shown only now. Whoever has it has this access, so pass it on privately."),
     opensPage && loopbackWarning(),
-    opensPage && h("div.share", await qrCode(link, "The sign-in link as a QR code"), copyable("Sign-in link", link)),
+    opensPage &&
+      h(
+        "div.share",
+        await qrCode(link, "The sign-in link as a QR code"),
+        copyable("Sign-in link", link),
+      ),
     copyable("Token", made.token),
   );
 }

@@ -27,10 +27,14 @@ function surveyFile(site, signal) {
   }
   const save = async () => download(await site.api.blob("/survey"), `${site.name} survey.csv`);
   const saveButton = () =>
-    site.info.value.survey_scans > 0 && button(`Download ${count(site.info.value.survey_scans, "scan")}`, save, { glyph: "download" });
+    site.info.value.survey_scans > 0 &&
+    button(`Download ${count(site.info.value.survey_scans, "scan")}`, save, { glyph: "download" });
   return section(
     "Survey file",
-    { text: "Already have a survey? Add it instead of walking the site again.", action: region(signal, [site.info], saveButton) },
+    {
+      text: "Already have a survey? Add it instead of walking the site again.",
+      action: region(signal, [site.info], saveButton),
+    },
     dropZone(
       "Drop a survey file here, or choose one",
       "CSV, Excel, Parquet or JSON Lines: a row per scan, with x and y or a room, and a column of dBm per access point.",
@@ -50,7 +54,16 @@ function history(site) {
     { text: "Where devices have been is personal data. Older positions are deleted." },
     h(
       "div.card.narrow",
-      form(save, numberField("Days to keep", { name: "days", min: 0.00001, max: 3660, value: site.info.value.history_days }), submitButton("Save", null)),
+      form(
+        save,
+        numberField("Days to keep", {
+          name: "days",
+          min: 0.00001,
+          max: 3660,
+          value: Number(site.info.value.history_days.toPrecision(4)),
+        }),
+        submitButton("Save", null),
+      ),
     ),
   );
 }
@@ -59,11 +72,15 @@ function deletion(site) {
   const confirm = () =>
     ask({
       title: `Delete ${site.name}?`,
-      body: [h("p", "This cannot be undone."), field("Type the site’s name to confirm", { name: "name", required: true })],
+      body: [
+        h("p", "This cannot be undone."),
+        field("Type the site’s name to confirm", { name: "name", required: true }),
+      ],
       confirm: "Delete site",
       isDangerous: true,
       async submit({ name }) {
-        if (name.trim().toLowerCase() !== site.name.toLowerCase()) throw new Error("That is not this site’s name.");
+        if (name.trim().toLowerCase() !== site.name.toLowerCase())
+          throw new Error("That is not this site’s name.");
         await site.api.delete("");
         toast(`Deleted ${site.name}.`);
         await site.sites.reload();

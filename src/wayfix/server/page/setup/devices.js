@@ -15,7 +15,8 @@ const SEARCH_FROM = 8;
 export function devicesTab(site, signal) {
   const devices = resource(
     signal,
-    async () => (await site.api.get("/devices")).map((each) => ({ ...each, age: nowS() - each.time })),
+    async () =>
+      (await site.api.get("/devices")).map((each) => ({ ...each, age: nowS() - each.time })),
     EVERY_MS,
   );
   const sought = cell("");
@@ -33,9 +34,19 @@ export function devicesTab(site, signal) {
     all.length
       ? [
           (all.length >= SEARCH_FROM || sought.value) && searchBox("Search devices", sought),
-          firstOf(all.filter(({ device }) => contains(device, sought.value)).sort((a, b) => byName(a.device, b.device)), MOST_ROWS, deviceRow),
+          firstOf(
+            all
+              .filter(({ device }) => contains(device, sought.value))
+              .sort((a, b) => byName(a.device, b.device)),
+            MOST_ROWS,
+            deviceRow,
+          ),
         ]
-      : empty("device", "No device has sent a scan", "Add a phone or a laptop. It appears here with its first scan.");
+      : empty(
+          "device",
+          "No device has sent a scan",
+          "Add a phone or a laptop. It appears here with its first scan.",
+        );
 
   return h(
     "div.document",

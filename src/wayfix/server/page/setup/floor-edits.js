@@ -22,7 +22,10 @@ export async function changeZones(site, floor, edit) {
 export async function reframe(site, floor, changes, message) {
   const frame = ({ metres_per_px, origin_x, origin_y }) => ({ metres_per_px, origin_x, origin_y });
   const move = async (from, to) => {
-    const moved = (zone) => corners(zone).map((corner) => carried(corner, from, to)).map(({ x, y }) => [x, y]);
+    const moved = (zone) =>
+      corners(zone)
+        .map((corner) => carried(corner, from, to))
+        .map(({ x, y }) => [x, y]);
     const { zones } = (await site.api.get("/floors")).find(({ id }) => id === floor.id);
     await changeFloor(site, floor, {
       ...frame(to),
@@ -44,7 +47,10 @@ const labelFields = ({ floor, building }) => [
   field("Building (optional)", { name: "building", value: building }),
 ];
 
-const labels = ({ floor, building }) => ({ floor: floor.trim() || null, building: building.trim() || null });
+const labels = ({ floor, building }) => ({
+  floor: floor.trim() || null,
+  building: building.trim() || null,
+});
 
 export async function createFloor(site, { floor, building }) {
   const made = await site.api.post("/floors", { floor, building });
@@ -56,7 +62,10 @@ export async function createFloor(site, { floor, building }) {
 export const addFloor = (site) =>
   ask({
     title: "Add a floor",
-    body: labelFields({ floor: String(site.floors.value.length + 1), building: site.floors.value.at(-1)?.building }),
+    body: labelFields({
+      floor: String(site.floors.value.length + 1),
+      building: site.floors.value.at(-1)?.building,
+    }),
     confirm: "Add floor",
     submit: (values) => createFloor(site, labels(values)),
   });
@@ -64,7 +73,13 @@ export const addFloor = (site) =>
 export const renameFloor = (site, floor) =>
   ask({
     title: "Rename this floor",
-    body: [labelFields(floor), h("p.muted.small", "Scans already surveyed keep their labels, and show on the floor that has those.")],
+    body: [
+      labelFields(floor),
+      h(
+        "p.muted.small",
+        "Scans already surveyed keep their labels, and show on the floor that has those.",
+      ),
+    ],
     confirm: "Rename",
     submit: (values) => changeFloor(site, floor, labels(values)),
   });
@@ -84,7 +99,13 @@ export const deleteFloor = (site, floor) =>
 export const askRoomName = (title, name, save) =>
   ask({
     title,
-    body: field("Room name", { name: "room", value: name, required: true, pattern: ".*\\S.*", placeholder: "Kitchen" }),
+    body: field("Room name", {
+      name: "room",
+      value: name,
+      required: true,
+      pattern: ".*\\S.*",
+      placeholder: "Kitchen",
+    }),
     confirm: "Save room",
     submit: ({ room }) => save(room.trim()),
   });
@@ -93,10 +114,14 @@ const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 export const renameRoom = (site, floor, zone) =>
   askRoomName("Rename this room", zone.name, (name) =>
-    changeZones(site, floor, (zones) => zones.map((each) => (isSame(each, zone) ? { ...each, name } : each))),
+    changeZones(site, floor, (zones) =>
+      zones.map((each) => (isSame(each, zone) ? { ...each, name } : each)),
+    ),
   );
 
 export async function deleteRoom(site, floor, zone) {
   await changeZones(site, floor, (zones) => zones.filter((each) => !isSame(each, zone)));
-  toast(`Deleted ${zone.name}.`, { undo: () => changeZones(site, floor, (zones) => [...zones, zone]) });
+  toast(`Deleted ${zone.name}.`, {
+    undo: () => changeZones(site, floor, (zones) => [...zones, zone]),
+  });
 }

@@ -14,7 +14,10 @@ export const personalDataButtons = (site, device) => [
   iconButton("trash", `Erase ${device}`, () =>
     ask({
       title: `Erase ${device}?`,
-      body: h("p", "Its history and its own tokens are deleted for good. Its survey scans stay, without its name or times."),
+      body: h(
+        "p",
+        "Its history and its own tokens are deleted for good. Its survey scans stay, without its name or times.",
+      ),
       confirm: "Erase",
       isDangerous: true,
       async submit() {

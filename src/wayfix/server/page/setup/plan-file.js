@@ -13,7 +13,9 @@ async function rasterised(file) {
   try {
     await image.decode();
     const scale = RASTER_SIDE_PX / Math.max(image.naturalWidth, image.naturalHeight);
-    const [width, height] = [image.naturalWidth, image.naturalHeight].map((px) => Math.round(px * scale));
+    const [width, height] = [image.naturalWidth, image.naturalHeight].map((px) =>
+      Math.round(px * scale),
+    );
     const canvas = h("canvas", { width, height });
     const context = canvas.getContext("2d");
     context.fillStyle = "white";

@@ -32,7 +32,13 @@ export function sketch(site, floor, signal) {
     if (!state.value) return;
     const { tool, points } = state.value;
     const ahead = pointer && points.length !== tool.needs ? [...points, pointer] : points;
-    if (tool.outline) pen.line(tool.outline(points.length === 1 ? ahead : points), { fill: "accent", fillAlpha: 0.15, stroke: "accent", width: 2 });
+    if (tool.outline)
+      pen.line(tool.outline(points.length === 1 ? ahead : points), {
+        fill: "accent",
+        fillAlpha: 0.15,
+        stroke: "accent",
+        width: 2,
+      });
     pen.line(ahead, { stroke: "accent", dashes: [5, 5] });
     points.forEach((point, index) => {
       pen.marker(point);
@@ -46,7 +52,8 @@ export function sketch(site, floor, signal) {
     return prompt(
       tool.prompts[points.length] ?? tool.prompts.at(-1),
       tool.outline && points.length > 1 && button("Finish room", finish, { kind: "primary small" }),
-      points.length > 0 && button("Undo tap", () => setPoints(points.slice(0, -1)), { kind: "small" }),
+      points.length > 0 &&
+        button("Undo tap", () => setPoints(points.slice(0, -1)), { kind: "small" }),
       button("Cancel", cancel, { kind: "small" }),
     );
   }

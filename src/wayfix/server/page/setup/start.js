@@ -45,8 +45,17 @@ export function startTab(site, signal) {
         "li",
         { class: step.isDone && "done", "aria-current": step === next ? "step" : null },
         h("span.number", step.isDone ? [icon("check"), h("span.unseen", "Done")] : index + 1),
-        h("div", h("h3", step.title, step.isOptional && !step.isDone && badge("Optional")), h("p.muted", step.text)),
-        !step.isDone && linkButton(step.action[0], site.link(...step.action.slice(1)), step === next && "primary"),
+        h(
+          "div",
+          h("h3", step.title, step.isOptional && !step.isDone && badge("Optional")),
+          h("p.muted", step.text),
+        ),
+        !step.isDone &&
+          linkButton(
+            step.action[0],
+            site.link(...step.action.slice(1)),
+            step === next && "primary",
+          ),
       );
     return section(
       isReady ? `${site.name} is ready` : `Let’s set up ${site.name}`,
@@ -57,7 +66,11 @@ export function startTab(site, signal) {
         action: isReady && linkButton("Watch it live", site.link("live"), "primary"),
       },
       site.info.value.problem && notice("warning", site.info.value.problem),
-      h("progress", { max: all.length, value: all.filter((step) => step.isDone).length, "aria-label": "Steps done" }),
+      h("progress", {
+        max: all.length,
+        value: all.filter((step) => step.isDone).length,
+        "aria-label": "Steps done",
+      }),
       h("ol.steps", all.map(item)),
     );
   }

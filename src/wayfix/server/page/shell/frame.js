@@ -20,26 +20,53 @@ export function frame(site, signal) {
     return screens.find(({ id }) => id === route.value.screen) ?? home;
   });
   const tabs = () => screen.value?.tabs ?? [];
-  const tab = derived(signal, [screen, route], () => tabs().find(({ id }) => id === route.value.tab) ?? tabs()[0]);
+  const tab = derived(
+    signal,
+    [screen, route],
+    () => tabs().find(({ id }) => id === route.value.tab) ?? tabs()[0],
+  );
 
   const content = h("div.content");
   switchOn(signal, tab, (shown) => {
     closeDialogs();
     document.title = [screen.value?.title, site.name, "wayfix"].filter(Boolean).join(" · ");
-    const waiting = () => h("div.document", loaded(site.info, () => loaded(site.floors, () => null)));
-    content.replaceChildren(tab.value?.show(site, shown) ?? region(shown, [site.info, site.floors], waiting));
+    const waiting = () =>
+      h(
+        "div.document",
+        loaded(site.info, () => loaded(site.floors, () => null)),
+      );
+    content.replaceChildren(
+      tab.value?.show(site, shown) ?? region(shown, [site.info, site.floors], waiting),
+    );
   });
 
   const current = (isCurrent) => (isCurrent ? "page" : null);
   const screenLink = (each) =>
-    h("a", { href: site.link(each.id), "aria-current": current(each === screen.value) }, icon(each.glyph), each.title);
+    h(
+      "a",
+      { href: site.link(each.id), "aria-current": current(each === screen.value) },
+      icon(each.glyph),
+      each.title,
+    );
   const tabLink = (each) =>
-    h("a", { href: site.link(screen.value.id, each.id), "aria-current": current(each === tab.value) }, each.title);
+    h(
+      "a",
+      { href: site.link(screen.value.id, each.id), "aria-current": current(each === tab.value) },
+      each.title,
+    );
 
   return h(
     "div.frame",
-    h("header.top", brand(), region(signal, [site.sites], () => sitePicker(site))),
-    h("nav.screens", { "aria-label": "Screens" }, region(signal, [screen], () => screens.map(screenLink))),
+    h(
+      "header.top",
+      brand(),
+      region(signal, [site.sites], () => sitePicker(site)),
+    ),
+    h(
+      "nav.screens",
+      { "aria-label": "Screens" },
+      region(signal, [screen], () => screens.map(screenLink)),
+    ),
     h(
       "div.account",
       h("span.role", site.me.role),
@@ -52,7 +79,8 @@ export function frame(site, signal) {
         h(
           "header.heading",
           h("h1", screen.value?.title ?? site.name),
-          tabs().length > 1 && h("nav.tabs", { "aria-label": screen.value.title }, tabs().map(tabLink)),
+          tabs().length > 1 &&
+            h("nav.tabs", { "aria-label": screen.value.title }, tabs().map(tabLink)),
           h("div.states", site.me.demo && badge("Simulated"), mapState(site.info.value)),
         ),
       ),
@@ -75,5 +103,7 @@ function mapState(info) {
   if (info.problem) return badge("Learning failed", "warning dotted");
   if (info.paused) return badge("Updates paused", "warning dotted");
   if (info.learning) return badge("Learning", "accent dotted");
-  return info.model_version === null ? badge("No map yet", "dotted") : badge(`Map version ${info.model_version}`, "good dotted");
+  return info.model_version === null
+    ? badge("No map yet", "dotted")
+    : badge(`Map version ${info.model_version}`, "good dotted");
 }

@@ -12,8 +12,20 @@ import { startTab } from "../setup/start.js";
 import { surveyScreen } from "../survey/screen.js";
 
 export const SCREENS = [
-  { id: "live", title: "Live", glyph: "live", roles: ["admin", "viewer"], tabs: [{ show: liveScreen }] },
-  { id: "survey", title: "Survey", glyph: "pin", roles: ["admin", "surveyor"], tabs: [{ show: surveyScreen }] },
+  {
+    id: "live",
+    title: "Live",
+    glyph: "live",
+    roles: ["admin", "viewer"],
+    tabs: [{ show: liveScreen }],
+  },
+  {
+    id: "survey",
+    title: "Survey",
+    glyph: "pin",
+    roles: ["admin", "surveyor"],
+    tabs: [{ show: surveyScreen }],
+  },
   {
     id: "health",
     title: "Health",

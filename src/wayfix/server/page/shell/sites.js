@@ -29,7 +29,8 @@ const signOutButton = () => button("Sign out", signOut, { kind: "quiet" });
 
 export function showSites(root, me, signal) {
   if (me.role === "device") {
-    const text = "It can send scans, but it cannot open this page. Ask an admin for a viewer’s or surveyor’s token.";
+    const text =
+      "It can send scans, but it cannot open this page. Ask an admin for a viewer’s or surveyor’s token.";
     return root.replaceChildren(gate("This is a device’s token", text, signOutButton()));
   }
   const sites = resource(signal, () => server.get("/sites"), SITES_EVERY_MS);
@@ -39,23 +40,44 @@ export function showSites(root, me, signal) {
     await sites.reload();
   };
   const ownsAll = me.role === "admin" && me.site === null;
-  const askForNew = () => ask({ title: "New site", body: nameField(), confirm: "Create site", submit: create });
+  const askForNew = () =>
+    ask({ title: "New site", body: nameField(), confirm: "Create site", submit: create });
 
   const name = derived(signal, [sites, route], () => {
-    const named = (wanted) => sites.value?.find((site) => site.name.toLowerCase() === wanted?.toLowerCase());
-    return sites.value && ((named(route.value.site) ?? named(lastSite.value) ?? sites.value[0])?.name ?? null);
+    const named = (wanted) =>
+      sites.value?.find((site) => site.name.toLowerCase() === wanted?.toLowerCase());
+    return (
+      sites.value &&
+      ((named(route.value.site) ?? named(lastSite.value) ?? sites.value[0])?.name ?? null)
+    );
   });
   switchOn(signal, name, (shown) => {
     if (name.value === undefined) {
-      root.replaceChildren(h("main.gate", region(shown, [sites], () => loaded(sites, () => null))));
+      root.replaceChildren(
+        h(
+          "main.gate",
+          region(shown, [sites], () => loaded(sites, () => null)),
+        ),
+      );
     } else if (name.value !== null) {
       lastSite.set(name.value);
-      root.replaceChildren(frame(openSite(name.value, { me, sites, ownsAll, askForNew }, shown), shown));
+      root.replaceChildren(
+        frame(openSite(name.value, { me, sites, ownsAll, askForNew }, shown), shown),
+      );
     } else if (ownsAll) {
       const text = "A site is one home, building or campus, with its own plans, devices and map.";
-      root.replaceChildren(gate("Create your first site", text, form(create, nameField(), submitButton("Create site")), signOutButton()));
+      root.replaceChildren(
+        gate(
+          "Create your first site",
+          text,
+          form(create, nameField(), submitButton("Create site")),
+          signOutButton(),
+        ),
+      );
     } else {
-      root.replaceChildren(gate("No site yet", "An admin has to create one first.", signOutButton()));
+      root.replaceChildren(
+        gate("No site yet", "An admin has to create one first.", signOutButton()),
+      );
     }
   });
 }

@@ -36,7 +36,11 @@ export function byRoom(site, record, isPaired, coverage, onChange) {
     row(
       { glyph: "room", title: each.room, detail: count(each.scans, "scan") },
       wanted.has(each.room) && badge("Needs more", "warning"),
-      button("Add scans", () => start(each.room), { kind: "small", disabled: !isIdle, "aria-label": `Add scans to ${each.room}` }),
+      button("Add scans", () => start(each.room), {
+        kind: "small",
+        disabled: !isIdle,
+        "aria-label": `Add scans to ${each.room}`,
+      }),
       each.scans > 0 && iconButton("trash", `Forget ${each.room}`, () => forget(each)),
     );
 
@@ -48,7 +52,13 @@ export function byRoom(site, record, isPaired, coverage, onChange) {
   const naming = () =>
     form(
       ({ room }) => start(room.trim()),
-      field("Which room are you in?", { name: "room", required: true, pattern: ".*\\S.*", placeholder: "Kitchen", disabled: !isIdle }),
+      field("Which room are you in?", {
+        name: "room",
+        required: true,
+        pattern: ".*\\S.*",
+        placeholder: "Kitchen",
+        disabled: !isIdle,
+      }),
       submitButton("Start scanning", "primary", !isIdle),
     );
 
@@ -56,7 +66,11 @@ export function byRoom(site, record, isPaired, coverage, onChange) {
     "div.sheet",
     section(
       "Survey by room",
-      { text: isPaired ? "Name the room you are in, and carry the device around it." : "Pair a device first." },
+      {
+        text: isPaired
+          ? "Name the room you are in, and carry the device around it."
+          : "Pair a device first.",
+      },
       h("div.card", record.take.value ? recording() : naming()),
       rooms.length > 0 && list(rooms.map(roomRow)),
     ),

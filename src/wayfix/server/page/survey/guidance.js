@@ -26,5 +26,9 @@ export function guidance(record) {
     const text = `Move slowly around ${place.room}. ${count(scans, "scan")} so far; about ${SCANS_PER_ROOM} make a good start.`;
     return [[text, progress(SCANS_PER_ROOM)], finish("Finish room"), cancel("Cancel")];
   }
-  return [[`Stand still: ${scans} of ${SCANS_PER_SPOT} scans.`, progress(SCANS_PER_SPOT)], finish("Save now"), cancel("Cancel")];
+  return [
+    [`Stand still: ${scans} of ${SCANS_PER_SPOT} scans.`, progress(SCANS_PER_SPOT)],
+    finish("Save now"),
+    cancel("Cancel"),
+  ];
 }

@@ -39,10 +39,18 @@ export function recorder(site, scanner, signal, onChange) {
     const ended = take.value;
     const result = await send(ended).finally(() => amend({ isSaving: false }));
     take.set(null);
-    const leftOut = joined(result.repeats && count(result.repeats, "repeat"), result.empty && count(result.empty, "empty scan"));
+    const leftOut = joined(
+      result.repeats && count(result.repeats, "repeat"),
+      result.empty && count(result.empty, "empty scan"),
+    );
     const aside = leftOut && ` Left out: ${leftOut}.`;
-    if (!result.stored) throw new Error(`No new scan arrived in that time, so nothing was saved.${aside}`);
-    const entry = { batch: result.batch, title: titleOf(ended), detail: joined(count(result.stored, "scan"), floorName(ended.place)) };
+    if (!result.stored)
+      throw new Error(`No new scan arrived in that time, so nothing was saved.${aside}`);
+    const entry = {
+      batch: result.batch,
+      title: titleOf(ended),
+      detail: joined(count(result.stored, "scan"), floorName(ended.place)),
+    };
     saved.set([entry, ...saved.value]);
     toast(`Saved ${count(result.stored, "scan")}.${aside}`, { undo: () => undo(entry) });
     await onChange();
@@ -80,9 +88,11 @@ export function recorder(site, scanner, signal, onChange) {
       if (take.value?.isWalk) amend({ taps: [...take.value.taps, { time: nowS(), ...point }] });
       else begin({ floor, building }, point, isWalk);
     },
-    untap: () => (take.value.taps.length > 1 ? amend({ taps: take.value.taps.slice(0, -1) }) : take.set(null)),
+    untap: () =>
+      take.value.taps.length > 1 ? amend({ taps: take.value.taps.slice(0, -1) }) : take.set(null),
   };
 }
 
 const titleOf = ({ place, taps, isWalk }) =>
-  place.room ?? (isWalk ? `Walk of ${count(taps.length, "point")}` : `Spot at ${coordinates(taps[0])}`);
+  place.room ??
+  (isWalk ? `Walk of ${count(taps.length, "point")}` : `Spot at ${coordinates(taps[0])}`);

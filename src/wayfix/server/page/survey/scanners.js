@@ -8,17 +8,28 @@ const SILENT_AFTER_S = 45;
 const CACHED_AFTER_REPEATS = 2;
 
 export const watchScanners = (site, signal) =>
-  resource(signal, async () => (await site.api.get("/scanners")).sort((a, b) => byName(a.device, b.device)), EVERY_MS);
+  resource(
+    signal,
+    async () => (await site.api.get("/scanners")).sort((a, b) => byName(a.device, b.device)),
+    EVERY_MS,
+  );
 
 export const isSending = (scanner) => scanner.age < SILENT_AFTER_S;
 
 /** A word or two on a device's scans, and the cure if they are useless. */
 export function condition(scanner) {
   if (!scanner || !isSending(scanner)) {
-    return { word: "Silent", advice: "No scans are arriving. Check that the device is awake, online and still running its line." };
+    return {
+      word: "Silent",
+      advice:
+        "No scans are arriving. Check that the device is awake, online and still running its line.",
+    };
   }
   if (scanner.heard === 0) {
-    return { word: "Empty scans", advice: "Its scans are empty. Turn on Wi-Fi and location, and allow the app to use location." };
+    return {
+      word: "Empty scans",
+      advice: "Its scans are empty. Turn on Wi-Fi and location, and allow the app to use location.",
+    };
   }
   if (scanner.repeats >= CACHED_AFTER_REPEATS) {
     return {
@@ -29,4 +40,5 @@ export function condition(scanner) {
   return { word: "Sending" };
 }
 
-export const lastScan = (scanner) => `${count(scanner.heard, "access point")} · ${age(scanner.age)}`;
+export const lastScan = (scanner) =>
+  `${count(scanner.heard, "access point")} · ${age(scanner.age)}`;

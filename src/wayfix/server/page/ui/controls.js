@@ -50,7 +50,11 @@ export const segments = (label, options, chosen, choose) =>
     "div.segments",
     { role: "group", "aria-label": label },
     options.map(([value, text]) =>
-      h("button", { type: "button", "aria-pressed": value === chosen, onclick: () => choose(value) }, text),
+      h(
+        "button",
+        { type: "button", "aria-pressed": value === chosen, onclick: () => choose(value) },
+        text,
+      ),
     ),
   );
 
@@ -96,7 +100,14 @@ export function form(submit, ...children) {
     }
     element.isBusy = element.ariaBusy = false;
   };
-  return h("form.stack", { onsubmit }, children.slice(0, -1), h("p.problem", { role: "alert" }), children.at(-1));
+  return h(
+    "form.stack",
+    { onsubmit },
+    children.slice(0, -1),
+    h("p.problem", { role: "alert" }),
+    children.at(-1),
+  );
 }
 
-export const submitButton = (text, kind = "primary", disabled = false) => h("button.button", { class: kind, disabled }, text);
+export const submitButton = (text, kind = "primary", disabled = false) =>
+  h("button.button", { class: kind, disabled }, text);

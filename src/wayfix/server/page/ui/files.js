@@ -40,6 +40,12 @@ function receiver(selector, { take, accept, multiple }, ...content) {
 }
 
 export const dropZone = (title, text, options) =>
-  receiver("label.drop", options, h("span.emblem", icon("upload")), h("strong", title), h("small", text));
+  receiver(
+    "label.drop",
+    options,
+    h("span.emblem", icon("upload")),
+    h("strong", title),
+    h("small", text),
+  );
 
 export const fileButton = (text, options) => receiver("label.button", options, text);

@@ -11,7 +11,11 @@ const QUIET_MODULES = 4;
 export async function qrCode(text, label) {
   const { size, rows } = await server.post("/qr", { text });
   const d = rows
-    .flatMap((modules, y) => [...modules.matchAll(/1+/g)].map((run) => `M${run.index} ${y}h${run[0].length}v1H${run.index}z`))
+    .flatMap((modules, y) =>
+      [...modules.matchAll(/1+/g)].map(
+        (run) => `M${run.index} ${y}h${run[0].length}v1H${run.index}z`,
+      ),
+    )
     .join("");
   const side = size + 2 * QUIET_MODULES;
   const viewBox = `${-QUIET_MODULES} ${-QUIET_MODULES} ${side} ${side}`;
@@ -19,7 +23,11 @@ export async function qrCode(text, label) {
 }
 
 export function copyable(label, text) {
-  const code = h("code", { role: "textbox", "aria-readonly": true, "aria-label": label, tabindex: 0 }, text);
+  const code = h(
+    "code",
+    { role: "textbox", "aria-readonly": true, "aria-label": label, tabindex: 0 },
+    text,
+  );
   const copy = button(
     "Copy",
     () => {

@@ -14,7 +14,8 @@ export function toast(text, { undo, isError = false } = {}) {
     undo && h("button", { onclick: attempt(() => (close(), undo())) }, "Undo"),
     h("button", { onclick: close, "aria-label": "Dismiss" }, icon("close")),
   );
-  const expire = () => (element.matches(":hover, :focus-within") ? setTimeout(expire, SHOWN_MS) : close());
+  const expire = () =>
+    element.matches(":hover, :focus-within") ? setTimeout(expire, SHOWN_MS) : close();
   if (!isError) setTimeout(expire, SHOWN_MS);
   document.getElementById("toasts").replaceChildren(element);
 }
