@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from wayfix.analysis.replay import replay
     from wayfix.core.errors import InputError
     from wayfix.core.fixes import Fix, Fixes
+    from wayfix.core.parallel import cluster
     from wayfix.core.scans import Scans
     from wayfix.formats import read
     from wayfix.model.model import Model, fit, load
@@ -27,6 +28,7 @@ __all__ = [
     "Model",
     "Scans",
     "Track",
+    "cluster",
     "cross_validate",
     "evaluate",
     "fit",
@@ -46,6 +48,7 @@ _HOMES = {
     "analysis.replay": ("replay",),
     "core.errors": ("InputError",),
     "core.fixes": ("Fix", "Fixes"),
+    "core.parallel": ("cluster",),
     "core.scans": ("Scans",),
     "formats": ("read",),
     "model.model": ("Model", "fit", "load"),

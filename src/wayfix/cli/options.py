@@ -92,6 +92,9 @@ seed_option = click.option(
 ignore_option = click.option(
     "--ignore", metavar="AP", multiple=True, help="Never use this access point. Repeatable."
 )
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Work on a Dask cluster, such as tcp://10.0.0.5:8786."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 report_option = click.option(
     "--report", type=OutputPath(), metavar="HTML", help="Also write an offline HTML report."

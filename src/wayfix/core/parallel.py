@@ -1,15 +1,66 @@
-"""Running independent jobs on all cores."""
+"""Running independent jobs on all cores, or on a cluster."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from wayfix.core.progress import Progress, share, silent
+
+if TYPE_CHECKING:
+    from wayfix.core.remote import Remote
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _lock = threading.Lock()
 _limits: list[Any] = []  # One entry per run under way; they share the first one's limit.
+_remote: "ContextVar[Remote | None]" = ContextVar("remote", default=None)
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[None]:
+    """Within this block, `fit`, `adapt` and the studies run on a Dask cluster.
+
+    `address` is its scheduler's, such as "tcp://10.0.0.5:8786"; None stays on this computer.
+    The results are the same either way. Other threads are not affected.
+    """
+    if address is None:
+        yield
+        return
+    from wayfix.core.remote import connected
+
+    with connected(address) as remote:
+        token = _remote.set(remote)
+        try:
+            yield
+        finally:
+            _remote.reset(token)
+
+
+def on_cluster() -> bool:
+    return _remote.get() is not None
+
+
+def spread(
+    work: Callable[[Job, Progress], Result],
+    jobs: Sequence[Job],
+    progress: Progress = silent,
+    *,
+    threads: bool = True,
+) -> list[Result]:
+    """The results in order: from the cluster if there is one, else from threads or in turn.
+
+    `work`, the jobs and the results must pickle, and a job may be run twice if a worker dies.
+    `work` travels once to each worker, so what all jobs share belongs in a `partial`.
+    """
+    step = share(progress, 1 / max(len(jobs), 1))
+    if remote := _remote.get():
+        return remote.run(work, jobs, step)
+    if threads:
+        return run_all(lambda job: work(job, step), jobs)
+    return [work(job, step) for job in jobs]
 
 
 def run_all(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:

@@ -64,6 +64,10 @@ class Model:
     def __repr__(self) -> str:
         return f"<{self.method} model of {len(self.ap_ids):,} access points>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels to a cluster's workers as its file."""
+        return _from_own_bytes, (self.to_bytes(),)
+
     @property
     def ap_ids(self) -> tuple[str, ...]:
         """The access points that it locates by."""
@@ -198,6 +202,10 @@ def load(path: str | os.PathLike[str]) -> Model:
     """Open a model file. Each part of a campus is unpacked when it is first needed."""
     with Path(path).open("rb") as source:
         return _read(source, path)
+
+
+def _from_own_bytes(data: bytes) -> Model:
+    return _read(io.BytesIO(data), "The model")
 
 
 def _read(source: IO[bytes], path: object) -> Model:
