@@ -36,7 +36,7 @@ function drawDetails(pen, { at, fix, trail }, strength) {
   for (let i = 1; i < path.length; i++) {
     pen.line([path[i - 1], path[i]], {
       stroke: "accent",
-      strokeAlpha: (0.3 * strength * i) / path.length,
+      strokeAlpha: (0.5 * Math.min(strength, 2) * i) / path.length,
       width: 2,
     });
   }

@@ -68,7 +68,8 @@ export function frame(site, signal) {
       region(signal, [screen], () => screens.map(screenLink)),
     ),
     h(
-      "div.account",
+      "aside.account",
+      { "aria-label": "Account" },
       h("span.role", site.me.role),
       iconButton("theme", "Switch between light and dark", switchTheme),
       iconButton("leave", "Sign out", signOut),

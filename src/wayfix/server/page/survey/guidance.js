@@ -17,7 +17,7 @@ export function guidance(record) {
   if (until) return ["These scans are not saved yet.", finish("Try again"), cancel("Discard")];
   if (isWalk) {
     return [
-      `Walk straight at a steady pace, and tap at each turn and at the end. ${count(scans, "scan")} so far.`,
+      `Tap at each turn and at the end. ${count(scans, "scan")} so far.`,
       taps.length > 1 && finish("Finish walk"),
       button("Undo tap", record.untap, { kind: "small" }),
     ];

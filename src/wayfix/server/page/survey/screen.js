@@ -24,7 +24,7 @@ const MODES = [
 ];
 const FIRST_STEPS = {
   stand: "Tap the plan where you are standing.",
-  walk: "Tap where you are, then start walking.",
+  walk: "Tap where you are, then walk at a steady pace.",
 };
 
 export function surveyScreen(site, signal) {
@@ -88,7 +88,10 @@ export function surveyScreen(site, signal) {
       figures(
         ["Scans", number(site.info.value.survey_scans)],
         ["Spots", number(spots.value.length)],
-        ["Rooms", `${rooms.filter(({ scans }) => scans).length} of ${rooms.length}`],
+        [
+          "Rooms",
+          rooms.length ? `${rooms.filter(({ scans }) => scans).length} of ${rooms.length}` : "–",
+        ],
       ),
       site.info.value.problem && notice("warning", site.info.value.problem),
     ),

@@ -16,7 +16,7 @@ export function toast(text, { undo, isError = false } = {}) {
   );
   const expire = () =>
     element.matches(":hover, :focus-within") ? setTimeout(expire, SHOWN_MS) : close();
-  if (!isError) setTimeout(expire, SHOWN_MS);
+  setTimeout(expire, isError ? 3 * SHOWN_MS : SHOWN_MS);
   document.getElementById("toasts").replaceChildren(element);
 }
 
