@@ -17,14 +17,16 @@ export const addDevice = (site) =>
     ],
     async submit({ device, kind }) {
       const client = CLIENTS.find(({ value }) => value === kind);
-      const made = await site.api.post("/tokens", { role: "device", device: device.trim() });
-      const line = client.line({ siteUrl: serverUrl() + site.api.prefix, token: made.token });
+      const made = await site.api.post("/tokens", { role: client.role ?? "device", device: device.trim() });
+      const given = { ...made, serverUrl: serverUrl(), siteUrl: serverUrl() + site.api.prefix, site: site.name };
+      const line = client.line(given);
       const open = new AbortController();
       const dialog = tell(
         `Connect ${made.device}`,
         loopbackWarning(),
         h("p", client.steps),
-        h("div.share", await qrCode(line, "The line as a QR code"), copyable("Line to paste", line)),
+        h("div.share", await qrCode(line, "The line as a QR code"), copyable(client.label ?? "Line to paste", line)),
+        Object.entries(client.extras?.(given) ?? {}).map(([label, text]) => copyable(label, text)),
         h("p.muted.small", "The line holds this device’s token, which is shown only now."),
         firstScan(site, made.device, open.signal),
       );
