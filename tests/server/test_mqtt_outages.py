@@ -72,6 +72,10 @@ def test_what_happened_while_the_server_was_away(serve, broker):
     assert fixed(home) == ["stays", "goes", "fresh"]
     assert "it was retained" in server.log()
 
+    server.stop()
+    serve("--mqtt", broker.url(), "--mqtt-discovery", "", data=server.data)
+    until(lambda: broker.retained().keys() == {"wayfix/status", "wayfix/scan"})
+
 
 def test_workers_share_one_rate_and_outlive_a_broker_that_hangs(serve, broker):
     home = broker.start().listen()
