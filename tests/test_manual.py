@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -33,12 +34,13 @@ wayfix() {{
 }}
 curl() {{ command curl --silent --show-error --fail-with-body --noproxy '*' "$@"; }}
 nmcli() {{ printf '%s\\n' '02\\:00\\:00\\:00\\:00\\:01:70:2412 MHz:6869'; }}
-uv() {{ :; }}; pip() {{ :; }}; dask() {{ :; }}; sleep() {{ return 1; }}
+mosquitto_pub() {{ :; }}; uv() {{ :; }}; pip() {{ :; }}; dask() {{ :; }}; sleep() {{ return 1; }}
 """
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    found = re.findall(rf"```{language}\n(.*?) *```", page.read_text(), re.DOTALL)
+    return list(map(textwrap.dedent, found))
 
 
 def pages_with(language):

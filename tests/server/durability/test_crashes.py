@@ -44,11 +44,11 @@ def test_sqlite_syncs_a_survey_scan_before_it_is_acknowledged(serve, tmp_path):
         assert re.search(r"sync\(\d+<[^>]*-wal>", between)
 
 
-def test_a_restart_or_a_crash_of_postgresql_is_ridden_out(serve, postgres, model_file, heard):
+def test_a_restart_or_a_crash_of_postgresql_is_ridden_out(serve, postgres, office_file, heard):
     database = postgres.new_database()
     # With these, a commit that the server did not ask to be synced dies in the crash.
     postgres.configure(synchronous_commit="off", wal_writer_delay="10s")
-    server = serve(model_file, database=database)
+    server = serve(office_file, database=database)
     surveyor = Surveyor(server)
     try:
         with repeating(surveyor.post, surveyor.send):
@@ -74,8 +74,8 @@ def test_a_restart_or_a_crash_of_postgresql_is_ridden_out(serve, postgres, model
     assert postgres.password not in server.log() + server.output()
 
 
-def test_a_full_disk_gives_a_clear_503_until_there_is_room(serve, model_file, heard):
-    server = serve(model_file)
+def test_a_full_disk_gives_a_clear_503_until_there_is_room(serve, office_file, heard):
+    server = serve(office_file)
     surveyor = Surveyor(server)
     surveyor.post()
 

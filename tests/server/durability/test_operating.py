@@ -27,9 +27,9 @@ def test_sigterm_ends_streams_and_builds_and_loses_nothing(serve, workers):
 
 
 def test_a_backup_taken_under_load_serves_again(
-    serve, database_url, postgres, model_file, heard, tmp_path
+    serve, database_url, postgres, office_file, heard, tmp_path
 ):
-    server = serve(model_file, database=database_url)
+    server = serve(office_file, database=database_url)
     surveyor, token = Surveyor(server), server.token("default", "device", "phone")
     server.admin.patch(SITE, json={"paused": True, "history_days": 3}).raise_for_status()
     fix = server.client(token).post(f"{SITE}/locate", json={"wifi": heard[0]}).json()

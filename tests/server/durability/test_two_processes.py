@@ -57,13 +57,13 @@ def assert_streams_are_whole(streams, senders, admin, heard):
     assert all(stream.fixes == stored_order for stream in streams)
 
 
-def test_tracks_streams_and_tokens_are_shared(serve, database_url, model_file, heard):
-    first, second = both = start_two(serve, model_file, database=database_url)
+def test_tracks_streams_and_tokens_are_shared(serve, database_url, office_file, heard):
+    first, second = both = start_two(serve, office_file, database=database_url)
     assert len(first.admin.get(f"{SITE}/models").json()) == 1
     token = first.token("default", "admin")
     senders = [locator(server.client(token)) for server in both]
     senders += [lambda scan, server=server: datagram(server, token, scan) for server in both]
-    walk(senders, wayfix.load(model_file), heard, "walker")
+    walk(senders, wayfix.load(office_file), heard, "walker")
 
     streams = [Stream(server.client(token)) for server in both]
     assert_streams_are_whole(streams, senders, second.admin, heard)
@@ -76,8 +76,8 @@ def test_tracks_streams_and_tokens_are_shared(serve, database_url, model_file, h
     assert datagram(second, token, {"wifi": heard[0]}, timeout_s=0.3) is None
 
 
-def test_two_workers_act_as_one(serve, model_file, heard):
-    server = serve(model_file, "--workers", 2)
+def test_two_workers_act_as_one(serve, office_file, heard):
+    server = serve(office_file, "--workers", 2)
     until(lambda: server.log().count('"ready"') == 2)
     workers, token = server.processes("spawn_main"), server.token("default", "admin")
 
@@ -91,7 +91,7 @@ def test_two_workers_act_as_one(serve, model_file, heard):
 
     senders = [locator(connected(other)) for other in workers]
     senders.append(lambda scan: datagram(server, token, scan))
-    walk(senders, wayfix.load(model_file), heard, "walker")
+    walk(senders, wayfix.load(office_file), heard, "walker")
     streams = [Stream(connected(other)) for other in workers]
     assert_streams_are_whole(streams, senders, server.admin, heard)
     n_stored = server.admin.get(f"{SITE}/live").json()["sequence"]

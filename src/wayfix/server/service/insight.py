@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from sqlalchemy import select
 
-from wayfix.analysis.maps import coverage, gaps
+from wayfix.analysis.maps import coverage
 from wayfix.analysis.maps.model_maps import AccessPoint, ModelMaps
 from wayfix.analysis.maps.storeys import Storey
 from wayfix.core.names import ap_key
@@ -75,6 +75,8 @@ async def _maps_of(model: Model) -> ModelMaps:
 
 @lru_cache(CACHED_SITES)
 def _coverage(database: Database, site_id: int, version: int | None, *_: int) -> dict[str, Any]:
+    from wayfix.analysis.maps import gaps  # SciPy would add a quarter to the server's start.
+
     query = select(survey.c.x, survey.c.y, *(survey.c[name] for name in _PLACE))
     rows = database.read(lambda c: c.execute(query.where(survey.c.site_id == site_id)).all())
     table = np.array(list(map(tuple, rows)), object).reshape(-1, 5)

@@ -1,7 +1,6 @@
 import time
 from typing import Annotated
 
-import segno
 from fastapi import Request
 from pydantic import BaseModel, Field
 
@@ -64,5 +63,7 @@ async def add_walk(request: Request, caller: Surveyor, walk: Walk) -> Taken:
 @router.post("/v1/qr")
 def encode_qr(wanted: QrText) -> QrCode:
     """A QR code, such as for a device's settings."""
+    import segno
+
     matrix = segno.make_qr(wanted.text, encoding="utf-8").matrix
     return QrCode(size=len(matrix), rows=["".join(map(str, row)) for row in matrix])
