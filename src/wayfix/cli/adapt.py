@@ -23,6 +23,7 @@ from wayfix.cli.terminal import print_json, progress_bar, say
 @click.option(
     "--unignore", metavar="AP", multiple=True, help="Take this access point off the ignore list."
 )
+@options.cluster_option
 @options.reading_options
 def adapt(
     model: str,
@@ -31,6 +32,7 @@ def adapt(
     as_json: bool,
     ignore: tuple[str, ...],
     unignore: tuple[str, ...],
+    cluster: str | None,
     **reading: Any,
 ) -> None:
     """Update a model from ordinary scans, and say what changed.
@@ -46,9 +48,10 @@ def adapt(
     if not (scans or ignore or unignore):
         raise click.UsageError("Give SCANS, or --ignore or --unignore.")
     options.refuse_overwriting(output, scans)
-    old, recent = wayfix.load(model), wayfix.read(scans, **reading) if scans else None
-    with progress_bar("Adapting") as progress:
-        new = old.adapt(recent, ignore=ignore, unignore=unignore, progress=progress)
+    with wayfix.cluster(cluster):
+        old, recent = wayfix.load(model), wayfix.read(scans, **reading) if scans else None
+        with progress_bar("Adapting") as progress:
+            new = old.adapt(recent, ignore=ignore, unignore=unignore, progress=progress)
     new.save(output)
     if as_json:
         print_json(new.changes.to_dict() | {"ignored": new.ignored})

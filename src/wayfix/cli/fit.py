@@ -20,6 +20,7 @@ from wayfix.cli.terminal import progress_bar, say
 @options.method_options
 @options.seed_option
 @options.ignore_option
+@options.cluster_option
 @options.reading_options
 def fit(
     surveys: tuple[str, ...],
@@ -28,6 +29,7 @@ def fit(
     settings: dict[str, Any],
     seed: int,
     ignore: tuple[str, ...],
+    cluster: str | None,
     **reading: Any,
 ) -> None:
     """Build a model from a survey.
@@ -40,10 +42,17 @@ def fit(
       wayfix fit ujiindoorloc.zip:train -o uji.wayfix
     """
     options.refuse_overwriting(output, surveys)
-    survey = wayfix.read(surveys, **reading)
-    with progress_bar("Fitting") as progress:
-        model = wayfix.fit(
-            survey, method=method, settings=settings, seed=seed, ignore=ignore, progress=progress
-        )
+    with wayfix.cluster(cluster):  # First, so that a wrong address is told before a long read.
+        survey = wayfix.read(surveys, **reading)
+        with progress_bar("Fitting") as progress:
+            model = wayfix.fit(
+                survey,
+                method=method,
+                settings=settings,
+                seed=seed,
+                ignore=ignore,
+                progress=progress,
+            )
     model.save(output)
-    say(f"Wrote {output}, from {len(model.survey):,} scans of {len(model.ap_ids):,} access points.")
+    n_scans, n_aps = model.n_survey_scans, len(model.ap_ids)
+    say(f"Wrote {output}, from {n_scans:,} scans of {n_aps:,} access points.")

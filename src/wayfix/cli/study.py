@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+import wayfix
 from wayfix.cli import options
 from wayfix.cli.terminal import print_table, progress_bar, say
 
@@ -19,7 +20,10 @@ from wayfix.cli.terminal import print_table, progress_bar, say
     help="Also write each table there as CSV.",
 )
 @options.seed_option
-def study(name: str, data: str, report: str | None, folder: Path | None, seed: int) -> None:
+@options.cluster_option
+def study(
+    name: str, data: str, report: str | None, folder: Path | None, seed: int, cluster: str | None
+) -> None:
     """Rerun a paper's experiments.
 
     Prints its tables, with the published figures beside the measured ones. It takes minutes.
@@ -41,7 +45,7 @@ def study(name: str, data: str, report: str | None, folder: Path | None, seed: i
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
     run = import_module(f"wayfix.studies.{name.replace('-', '_')}").run
-    with progress_bar("Studying") as progress, one_thread_per_product():
+    with wayfix.cluster(cluster), progress_bar("Studying") as progress, one_thread_per_product():
         result = run(data, seed, progress)
     for table in result.tables:
         print_table(table)

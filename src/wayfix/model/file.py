@@ -4,10 +4,12 @@ import hashlib
 import io
 import json
 import os
+import shutil
 import struct
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 from zipfile import BadZipFile
 
@@ -17,10 +19,11 @@ from numpy.typing import NDArray
 from wayfix.core.arrays import Arrays
 from wayfix.core.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAGIC = b"\x89wayfix\n"
 HEADER = struct.Struct("<8sI32s")  # Magic, format version, SHA-256 of all that follows.
 MAX_UNPACKED_BYTES = 16 << 30  # Twenty times what a campus of a hundred buildings needs.
+MAX_BYTES_IN_MEMORY = 32 << 20  # A larger file is read from a private copy in the temporary folder.
 
 
 def write(file: IO[bytes], arrays: Arrays) -> None:
@@ -48,10 +51,16 @@ def read(file: IO[bytes], path: object) -> Mapping[str, NDArray[Any]]:
             f"{path} was saved by a newer wayfix (format {version}; this one reads up to "
             f"{FORMAT_VERSION}), so upgrade wayfix to open it."
         )
-    body = file.read()
-    if not version or hashlib.sha256(body).digest() != checksum:
-        raise InputError(f"{path} is cut short or damaged; copy it again, or fit a new model.")
-    arrays = np.lib.npyio.NpzFile(io.BytesIO(body), allow_pickle=False)
+    # A copy, so that the model stays as it is whatever then happens to the file.
+    body = SpooledTemporaryFile(MAX_BYTES_IN_MEMORY)  # noqa: SIM115  The arrays will close it.
+    with ExitStack() as unless_opened:
+        unless_opened.enter_context(body)
+        shutil.copyfileobj(file, body)
+        body.seek(0)
+        if not version or hashlib.file_digest(body, "sha256").digest() != checksum:
+            raise InputError(f"{path} is cut short or damaged; copy it again, or fit a new model.")
+        arrays = np.lib.npyio.NpzFile(body, own_fid=True, allow_pickle=False)
+        unless_opened.pop_all()
     if (
         arrays.zip
         and sum(member.file_size for member in arrays.zip.infolist()) > MAX_UNPACKED_BYTES

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from wayfix.core.arrays import Bools, group_ids, split_rows
+from wayfix.core.arrays import Bools, group_ids
 from wayfix.core.errors import InputError, notes
 from wayfix.core.locator import Locator, Training
-from wayfix.core.parallel import run_all
+from wayfix.core.parallel import spread
 from wayfix.core.places import Places, complete_labels
 from wayfix.core.progress import Progress, share
 from wayfix.core.scans import Scans
@@ -20,7 +21,7 @@ from wayfix.drift.knowledge import Knowledge
 from wayfix.drift.memory import worth_training_on
 from wayfix.model.gate import Signature
 from wayfix.model.part import Part
-from wayfix.model.partition import part_ids
+from wayfix.model.partition import split
 from wayfix.model.radius import Radius
 
 HELD_OUT_ONE_IN = 7
@@ -67,18 +68,16 @@ def usable_survey(scans: Scans) -> Scans:
             notes.warning(
                 f"Left out {left_out.sum():,} of {len(scans):,} survey scans that {reason}."
             )
-    return complete_labels(scans[usable])
+    return complete_labels(scans if usable.all() else scans[usable])
 
 
 def fit_parts(survey: Scans, plan: Plan, progress: Progress) -> list[tuple[Part, Knowledge]]:
-    survey = anonymous(survey)
+    known = split(anonymous(survey))
+    return list(zip(spread(partial(_fit_job, plan), known, progress), known, strict=True))
 
-    def fit_one(scans: Scans) -> tuple[Part, Knowledge]:
-        knowledge = Knowledge.of(scans)
-        return fit_part(knowledge, plan, share(progress, 1 / len(surveys))), knowledge
 
-    surveys = [survey[rows] for rows in split_rows(part_ids(survey))]
-    return run_all(fit_one, surveys)
+def _fit_job(plan: Plan, knowledge: Knowledge, progress: Progress) -> Part:
+    return fit_part(knowledge, plan, progress)
 
 
 def fit_part(

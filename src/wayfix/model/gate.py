@@ -11,14 +11,16 @@ import numpy as np
 
 from wayfix.core.arrays import Bools, Floats, Ints, group_ids
 from wayfix.core.names import ap_key
-from wayfix.core.readings import Readings, loudness
+from wayfix.core.readings import Readings
 from wayfix.core.scans import Scans
 from wayfix.core.witnesses import router_ids
+from wayfix.model.margins import without_margin
+from wayfix.model.votes import Votes
+from wayfix.model.votes import mean_loudness as mean_loudness
 
 UNKNOWN = -1
 STRANGER, IGNORED = -1, -2  # In place of a column.
 INAUDIBLE_DBM, CLEAR_DBM = -97.0, -80.0  # Between these a reading counts as part of a witness.
-RARE_HEARINGS = 20  # An access point heard fewer times in a part counts for less there.
 ENOUGH_WITNESSES = 1.5  # With more than one known router, strangers prove nothing.
 STRANGERS_PER_WITNESS = 1.5  # With fewer, a scan is elsewhere if they outnumber it like this.
 # Next door, the site's own access points are all faint, and some that are not its own are loud.
@@ -53,7 +55,8 @@ class Signature:
         np.maximum.at(peak_dbm, readings.ap, readings.rss_dbm)
         witnesses = np.array(np.median(_witnesses(readings, router)))
         own_heard_share = np.array(_hears_own(readings, peak_dbm).mean())
-        return cls(scans.ap_ids, mean_loudness(scans), peak_dbm, router, witnesses, own_heard_share)
+        loudness = mean_loudness(without_margin(scans))
+        return cls(scans.ap_ids, loudness, peak_dbm, router, witnesses, own_heard_share)
 
 
 class _Columns(dict[object, int]):
@@ -69,7 +72,7 @@ class Gate:
 
     Attributes
     ----------
-    votes : (n_aps, n_parts) the share of each access point's loudness that falls in each part.
+    vote_parts, vote_shares : as in `Votes`.
     peak_dbm, router : (n_aps,) as in the signature of the part where it peaks.
     enough : (n_parts,) the witnesses that outweigh any strangers; fewer where few are heard.
     has_own : (n_parts,) whether it has loud access points of its own throughout.
@@ -77,7 +80,8 @@ class Gate:
 
     ap_ids: tuple[str, ...]
     ignored: tuple[str, ...]
-    votes: Floats
+    vote_parts: Ints
+    vote_shares: Floats
     peak_dbm: Floats
     router: Ints
     enough: Floats
@@ -87,25 +91,29 @@ class Gate:
     def of(cls, signatures: Sequence[Signature], ignored: tuple[str, ...]) -> Gate:
         names = {ap_key(ap): ap for signature in signatures for ap in signature.ap_ids}
         column_of = {key: column for column, key in enumerate(names)}
-        loudness = np.zeros((len(names), len(signatures)), np.float32)
+        heard = []
         peak_dbm, router = np.full(len(names), -np.inf, np.float32), np.zeros(len(names), np.int64)
         for part, signature in enumerate(signatures):
             columns = np.array([column_of[ap_key(ap)] for ap in signature.ap_ids])
-            loudness[columns, part], peaks = (
-                signature.loudness,
-                signature.peak_dbm > peak_dbm[columns],
-            )
+            heard.append((columns, signature.loudness))
+            peaks = signature.peak_dbm > peak_dbm[columns]
             peak_dbm[columns[peaks]] = signature.peak_dbm[peaks]
             router[columns[peaks]] = part * len(names) + signature.router[peaks]
+        votes = Votes.of(len(names), heard)
         return cls(
             tuple(names.values()),
             ignored,
-            vote_table(loudness),
+            votes.parts,
+            votes.shares,
             peak_dbm,
             group_ids(router),
             np.minimum([0.6 * s.witnesses for s in signatures], ENOUGH_WITNESSES),
             np.array([s.own_heard_share >= OWN_HEARD_SHARE for s in signatures]),
         )
+
+    @cached_property
+    def votes(self) -> Votes:
+        return Votes(self.vote_parts, self.vote_shares, len(self.enough))
 
     @cached_property
     def _column_of(self) -> _Columns:
@@ -122,7 +130,7 @@ class Gate:
         """The part of each scan, or `UNKNOWN`, from readings on our `columns`."""
         n_scans, ours, strange = readings.shape[0], readings.ap >= 0, readings.ap == STRANGER
         known = readings.keep(ours)
-        parts, here = elect(self.votes, known), np.bincount(known.scan, minlength=n_scans) > 0
+        parts, here = self.votes.elect(known), np.bincount(known.scan, minlength=n_scans) > 0
         foreign = strange.copy()
         foreign[ours] = known.rss_dbm > self.peak_dbm[known.ap] + OVER_PEAK_DB
         if foreign.any():
@@ -153,29 +161,12 @@ def _hears_own(readings: Readings, peak_dbm: Floats) -> Bools:
     return np.bincount(readings.scan, is_own, readings.shape[0]) > 0
 
 
-def mean_loudness(scans: Scans) -> Floats:
-    """Squared, and over the scans that heard it, so that a part's size does not matter."""
-    sums = np.bincount(scans.ap_index, loudness(scans.rss_dbm) ** 2, len(scans.ap_ids))
-    return sums / (np.bincount(scans.ap_index, minlength=len(sums)) + RARE_HEARINGS)
+def _clarity(rss_dbm: Floats) -> Floats:
+    clarity: Floats = np.interp(rss_dbm, (INAUDIBLE_DBM, CLEAR_DBM), (0.05, 1))
+    return clarity
 
 
 def vote_table(loudness: Floats) -> Floats:
     """From (n_aps, n_parts) loudness, each access point's one vote."""
     votes: Floats = loudness / (loudness.sum(axis=1, keepdims=True) + 1e-12)
     return votes.astype(np.float32)
-
-
-def elect(votes: Floats, readings: Readings) -> Ints:
-    """The part with the most votes for each scan. Readings must be in the order of their scans."""
-    winners = np.zeros(readings.shape[0], np.intp)
-    if votes.shape[1] > 1 and len(readings.scan):
-        counts = np.bincount(readings.scan, minlength=len(winners))
-        starts = (counts.cumsum() - counts)[counts > 0]
-        ballots = votes[readings.ap] * loudness(readings.rss_dbm)[:, None]
-        winners[counts > 0] = np.add.reduceat(ballots, starts).argmax(axis=1)
-    return winners
-
-
-def _clarity(rss_dbm: Floats) -> Floats:
-    clarity: Floats = np.interp(rss_dbm, (INAUDIBLE_DBM, CLEAR_DBM), (0.05, 1))
-    return clarity

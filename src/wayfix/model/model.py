@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import math
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -25,11 +25,12 @@ from wayfix.model import file
 from wayfix.model.catalogue import DEFAULT_METHOD, blank_locator, method_name
 from wayfix.model.fitting import Plan, fit_part, fit_parts, usable_survey
 from wayfix.model.gate import Gate
+from wayfix.model.margins import without_margin
 from wayfix.model.packing import (
     pack,
     pack_knowledge,
     pack_part,
-    unpack,
+    unpack_gate,
     unpack_knowledge,
     unpack_part,
 )
@@ -86,7 +87,20 @@ class Model:
     @cached_property
     def survey(self) -> Scans:
         """The labelled scans, without devices or times, and corrected for renames and shifts."""
-        return Scans.concat([self._knowledge(index).survey for index in range(self._site.n_parts)])
+        return Scans.concat(list(self._surveys()))
+
+    @property
+    def n_survey_scans(self) -> int:
+        """The length of `survey`, without the cost of joining a campus's parts."""
+        return sum(map(len, self._surveys()))
+
+    @property
+    def has_positions(self) -> bool:
+        """Whether its fixes can have an x and a y, and not only a room."""
+        return any(self._site.part(i).places.measured.any() for i in range(self._site.n_parts))
+
+    def _surveys(self) -> Iterator[Scans]:
+        return (without_margin(self._knowledge(i).survey) for i in range(self._site.n_parts))
 
     def parts(self) -> list[tuple[Part, Knowledge]]:
         """Each part with what is known of it, for analysis. Not a stable interface."""
@@ -159,7 +173,7 @@ class Model:
                 part, knowledge = self._site.part(index), self._knowledge(index)
                 if not names.keys() & set(part.places.room):
                     fitted.append((part, knowledge))
-                elif (knowledge := knowledge.with_rooms(names)).surveyed.any():
+                elif len(without_margin((knowledge := knowledge.with_rooms(names)).survey)):
                     fitted.append((fit_part(knowledge, self._plan, silent), knowledge))
         if not fitted:
             raise InputError("That would forget the whole survey.")
@@ -226,7 +240,7 @@ def _read(source: IO[bytes], path: object) -> Model:
             about["seed"],
             tuple(about["ignored"]),
         )
-        site = Site(unpack(Gate, file.under("gate", arrays)), part)
+        site = Site(unpack_gate(file.under("gate", arrays)), part)
         return Model(about["method"], plan, site, knowledge, Changes.from_dict(about["changes"]))
 
 

@@ -12,9 +12,10 @@ from wayfix.core.places import Places
 from wayfix.core.scans import Scans
 from wayfix.drift.knowledge import Knowledge
 from wayfix.model.file import pack_json, under, unpack_json, within
-from wayfix.model.gate import Signature
+from wayfix.model.gate import Gate, Signature
 from wayfix.model.part import Part
 from wayfix.model.radius import Radius
+from wayfix.model.votes import Votes
 
 Record = TypeVar("Record")
 
@@ -39,6 +40,13 @@ def unpack(kind: type[Record], arrays: Arrays) -> Record:
     for name, texts in unpack_json(values.pop("texts")).items():
         values[name] = decode(values[name], texts) if name in values else tuple(texts)
     return kind(**values)
+
+
+def unpack_gate(arrays: Arrays) -> Gate:
+    if (table := arrays.pop("votes", None)) is not None:  # Format 1: a share for every part.
+        votes = Votes.of(len(table), [(np.arange(len(table)), shares) for shares in table.T])
+        arrays |= {"vote_parts": votes.parts, "vote_shares": votes.shares}
+    return unpack(Gate, arrays)
 
 
 def pack_part(part: Part) -> Arrays:

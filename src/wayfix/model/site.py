@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from wayfix.core.arrays import BLOCK_ROWS, Ints, blocks
+from wayfix.core.arrays import BLOCK_ROWS, Ints, blocks, split_rows
 from wayfix.core.fixes import Fix, Fixes
 from wayfix.core.parallel import run_all
 from wayfix.core.progress import Progress, silent
@@ -17,7 +17,12 @@ from wayfix.core.scans import Scans
 from wayfix.model.gate import UNKNOWN, Gate
 from wayfix.model.part import Part
 
-ROUTED_AT_ONCE = 16_384
+ROUTED_AT_ONCE = 2048
+
+
+def rows_by_part(parts: Ints, n_parts: int) -> list[Ints]:
+    """Rows whose part is `UNKNOWN` are left out."""
+    return split_rows(parts - UNKNOWN, n_parts + 1)[1:]
 
 
 class Site:
@@ -45,9 +50,9 @@ class Site:
         fixes, columns = Fixes.unknown(len(scans)), self.gate.columns(scans.ap_ids)
         parts = self.route(scans)
         jobs = []
-        for index in np.flatnonzero(np.bincount(parts[parts != UNKNOWN])).tolist():
-            self.part(index)  # Unpacked here, or two threads would each do it.
-            rows = np.flatnonzero(parts == index)
+        for index, rows in enumerate(rows_by_part(parts, self.n_parts)):
+            if len(rows):
+                self.part(index)  # Unpacked here, or two threads would each do it.
             jobs += [(index, rows[block]) for block in blocks(len(rows))]
 
         def work(job: tuple[int, Ints]) -> None:

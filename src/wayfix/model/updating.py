@@ -4,24 +4,38 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wayfix.core.arrays import Ints
-from wayfix.core.parallel import run_all
+from wayfix.core.parallel import spread
 from wayfix.core.progress import Progress, share
 from wayfix.core.scans import Scans
 from wayfix.drift.changes import HEADINGS, Changes
 from wayfix.drift.findings import Finding
 from wayfix.drift.knowledge import Knowledge
-from wayfix.drift.review import NO_NEWS
+from wayfix.drift.review import NO_NEWS, Review
 from wayfix.drift.staleness import stale_areas
 from wayfix.drift.stays import without_repeats
 from wayfix.model.adapting import Update, adapt_part
 from wayfix.model.fitting import Plan, fit_parts, usable_survey
 from wayfix.model.gate import UNKNOWN
-from wayfix.model.site import Site
+from wayfix.model.homes import homes
+from wayfix.model.margins import with_margin
+from wayfix.model.part import Part
+from wayfix.model.site import Site, rows_by_part
+
+
+class Job(NamedTuple):
+    """One part, and its share of the new scans."""
+
+    part: Part
+    knowledge: Knowledge
+    labelled: Scans
+    margin: Scans
+    unlabelled: Scans
 
 
 def update_site(
@@ -30,16 +44,28 @@ def update_site(
     heard = scans[scans.n_heard > 0]
     labelled = usable_survey(heard[heard.is_labelled]) if heard.is_labelled.any() else heard[:0]
     unlabelled = without_repeats(heard[~heard.is_labelled])
-    labelled_parts, unlabelled_parts = _homes(site, labelled), site.route(unlabelled)
-    step = share(progress, 1 / (site.n_parts + (labelled_parts == UNKNOWN).any()))
-
-    def update(index: int) -> Update:
-        ours = labelled[labelled_parts == index], unlabelled[unlabelled_parts == index]
-        return adapt_part(site.part(index), knowledge(index), *ours, plan, step)
-
-    updates = run_all(update, range(site.n_parts))
-    if (labelled_parts == UNKNOWN).any():
-        added = fit_parts(labelled[labelled_parts == UNKNOWN], plan, step)
+    home, unlabelled_parts = homes(site, labelled), site.route(unlabelled)
+    in_margins = rows_by_part(home.margins[:, 1], site.n_parts)
+    recent = rows_by_part(unlabelled_parts, site.n_parts)
+    jobs = [
+        Job(
+            site.part(i),
+            knowledge(i),
+            labelled[own],
+            labelled[home.margins[in_margins[i], 0]],
+            unlabelled[recent[i]],
+        )
+        for i, own in enumerate(rows_by_part(home.own, site.n_parts))
+    ]
+    newcomers = labelled[home.own == UNKNOWN]
+    new_share = bool(len(newcomers)) / (site.n_parts + 1)
+    outcomes = spread(partial(_adapt_job, plan), jobs, share(progress, 1 - new_share))
+    updates = [
+        found if isinstance(found, Update) else Update(job.part, job.knowledge, found)
+        for job, found in zip(jobs, outcomes, strict=True)
+    ]
+    if len(newcomers):
+        added = fit_parts(newcomers, plan, share(progress, new_share))
         updates += [Update(part, known, NO_NEWS) for part, known in added]
     n_inside = sum(int(update.review.inside.sum()) for update in updates)
     return updates, Changes(
@@ -55,16 +81,15 @@ def update_site(
     )
 
 
-def _homes(site: Site, labelled: Scans) -> Ints:
-    """The part of each labelled scan: by its building if it names one, else by the vote."""
-    parts = site.route(labelled) if site.n_parts > 1 else np.zeros(len(labelled), np.intp)
-    part_of = {
-        b: index for index in range(site.n_parts) for b in set(site.part(index).places.building)
-    }
-    if set(part_of) != {None}:
-        named = labelled.building.astype(bool)
-        parts[named] = [part_of.get(building, UNKNOWN) for building in labelled.building[named]]
-    return parts
+def _adapt_job(plan: Plan, job: Job, progress: Progress) -> Update | Review:
+    """Only the review, if the part stays as it is: a cluster need not send that back."""
+    labelled = Scans.concat([job.labelled, job.margin]) if len(job.margin) else job.labelled
+    update = adapt_part(job.part, job.knowledge, labelled, job.unlabelled, plan, progress)
+    if update.part is job.part:
+        return update.review
+    known, n_margin = update.knowledge, len(job.margin)
+    is_margin = known.surveyed & (known.surveyed.cumsum() > known.surveyed.sum() - n_margin)
+    return update._replace(knowledge=replace(known, scans=with_margin(known.scans, is_margin)))
 
 
 def _merged(updates: list[Update]) -> dict[str, Any]:
