@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from wayfix.core.fixes import Fix, Fixes
     from wayfix.core.parallel import cluster
     from wayfix.core.scans import Scans
-    from wayfix.formats import read
+    from wayfix.formats import read, read_blocks
     from wayfix.model.model import Model, fit, load
     from wayfix.tracking.track import Track
 
@@ -35,6 +35,7 @@ __all__ = [
     "inspect",
     "load",
     "read",
+    "read_blocks",
     "read_history",
     "replay",
 ]
@@ -50,7 +51,7 @@ _HOMES = {
     "core.fixes": ("Fix", "Fixes"),
     "core.parallel": ("cluster",),
     "core.scans": ("Scans",),
-    "formats": ("read",),
+    "formats": ("read", "read_blocks"),
     "model.model": ("Model", "fit", "load"),
     "tracking.track": ("Track",),
 }

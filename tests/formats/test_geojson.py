@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 import wayfix
-from wayfix.cli.locate import locate
+from wayfix.cli import main
 from wayfix.core.errors import InputError
 from wayfix.core.fixes import Fix, Fixes
 from wayfix.formats import write_scans
@@ -73,7 +73,7 @@ def test_the_command(tmp_path, monkeypatch, office, office_model):
 
     def run(model, output):
         pins = [word for point in NORTHWARDS for word in ("--pin", point)]
-        return CliRunner().invoke(locate, [model, "today.csv", "-o", output, *pins])
+        return CliRunner().invoke(main, ["locate", model, "today.csv", "-o", output, *pins])
 
     assert run("site.wayfix", "fixes.geojson").exit_code == 0
     features = json.loads((tmp_path / "fixes.geojson").read_text())["features"]

@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from wayfix.core.arrays import Bools, Floats, Ints
+from wayfix.core.arrays import Bools, Floats, Ints, Labels
 from wayfix.core.errors import InputError
 from wayfix.formats.header import Header
 from wayfix.formats.messages import quoted
@@ -68,7 +68,7 @@ class Block:
     def without_empty_rows(self) -> Self:
         """Drop the rows of a dense block that have no cell filled."""
         filled = np.ones(len(self.texts) + len(self.numbers), bool)
-        filled[: len(self.texts)] = [bool(text.strip()) for text in self.texts]
+        filled[: len(self.texts)] = list(map(bool, map(str.strip, self.texts)))
         grid = self.codes.reshape(-1, self.width)
         kept = filled.take(grid).any(axis=1)
         return (
@@ -116,12 +116,27 @@ class Column:
     def text(self, row: int) -> str:
         return self.texts[int(self.codes[row])]
 
+    @property
+    def cells(self) -> Labels:
+        """The text in each row."""
+        return np.array(self.texts, object)[self.codes]
+
+    def fault(self, bad_rows: Bools, problem: str) -> InputError | None:
+        """Names the first bad cell, if there is one. `problem` continues after its text."""
+        if not bad_rows.any():
+            return None
+        row = int(bad_rows.argmax())
+        shown = quoted(self.text(row)) if self.codes[row] else "the empty cell"
+        return self.table.fault(self.lines[row], self.index, f"{shown} {problem}")
+
     def refuse(self, bad_rows: Bools, problem: str) -> None:
-        """Name the first bad cell, if there is one. `problem` continues after its text."""
-        if bad_rows.any():
-            row = int(bad_rows.argmax())
-            shown = quoted(self.text(row)) if self.codes[row] else "the empty cell"
-            raise self.table.fault(self.lines[row], self.index, f"{shown} {problem}")
+        refuse(self.fault(bad_rows, problem))
+
+
+def refuse(fault: InputError | None) -> None:
+    """Raise a fault that had to wait for the rest of its table, if there was one."""
+    if fault:
+        raise fault
 
 
 def rows_per_block(width: int) -> int:

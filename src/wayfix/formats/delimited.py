@@ -1,10 +1,10 @@
 """CSV and TSV."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import TextIO
 
 import numpy as np
 
@@ -15,16 +15,17 @@ from wayfix.formats.blocks import Block, Coder, Table, grid_block
 from wayfix.formats.cells import unescape_formula
 from wayfix.formats.header import find_header, parse_header
 from wayfix.formats.messages import counted, note
+from wayfix.formats.text import Text
 
 DELIMITERS = "\t;|,"  # The comma comes last, because names and titles hold commas too.
-BLOCK_CHARACTERS = 4 * 2**20
+BLOCK_CHARACTERS = 6 * 2**20
 POLARS_CHARACTERS = 2**20  # On less text, importing polars costs more than it saves.
 _CELL = re.compile(f'"[^"]*"|[^"{DELIMITERS}]+')  # Whichever the delimiter turns out to be.
 
 Cells = tuple[Ints, Ints, Ints, list[str]]  # Each row's line and length; codes and their texts.
 
 
-def delimited_table(source: str, text: TextIO) -> Table:
+def delimited_table(source: str, text: Text) -> Table:
     """Find the header and the delimiter, and read on from there."""
     head = list(islice(text, limits.MAX_TITLE_ROWS + 2))
     rows = [
@@ -36,8 +37,8 @@ def delimited_table(source: str, text: TextIO) -> Table:
         note(source, f"skipped {counted(n_titles, 'line')} above the header.")
     delimiter = _sniff(head[n_above])
     limits.check(source, head[n_above].count(delimiter), limits.MAX_COLUMNS, "columns")
-    text.seek(0)
-    first = list(islice(text, n_above + 1))[-1]
+    first = head[n_above]
+    text.unread("".join(head[n_above + 1 :]))
     (_, _, codes, texts), n_lines = _split_quoted(source, [first], text, delimiter, n_above + 1)
     names = [unescape_formula(texts[code]) for code in codes]
     while len(names) > 1 and not names[-1].strip():
@@ -55,21 +56,24 @@ def _sniff(header: str) -> str:
 
 
 def delimited_blocks(
-    source: str, text: TextIO, delimiter: str, width: int, line: int = 1
+    source: str, text: Text, delimiter: str, width: int, line: int = 1
 ) -> Iterator[Block]:
     """The rest of the text, whose first line has the number `line`."""
-    while lines := text.readlines(BLOCK_CHARACTERS):
-        joined = "".join(lines)
+    while joined := text.read_block(BLOCK_CHARACTERS):
         if len(joined) < POLARS_CHARACTERS or '"' in joined:
-            cells, n_lines = _split_quoted(source, lines, text, delimiter, line)
+            lines = io.StringIO(joined, newline="").readlines()
+            (*rows, texts), n_lines = _split_quoted(source, lines, text, delimiter, line)
         else:
-            cells, n_lines = _split_plain(lines, delimiter, line), len(lines)
-        yield grid_block(source, width, *cells[:3], list(map(unescape_formula, cells[3])))
+            *rows, texts = _split_plain(joined, delimiter, line)
+            n_lines = len(rows[0])
+        if "'" in joined or n_lines > len(rows[0]):
+            texts = list(map(unescape_formula, texts))
+        yield grid_block(source, width, rows[0], rows[1], rows[2], texts)
         line += n_lines
 
 
 def _split_quoted(
-    source: str, lines: list[str], rest: TextIO, delimiter: str, line: int
+    source: str, lines: list[str], rest: Text, delimiter: str, line: int
 ) -> tuple[Cells, int]:
     """Split `lines`, and as much of `rest` as a quoted cell needs. Also count the lines used."""
     reader = csv.reader(chain(lines, rest), delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -89,13 +93,25 @@ def _split_quoted(
     return (np.array(starts), lengths, codes, coder.texts), reader.line_num
 
 
-def _split_plain(lines: list[str], delimiter: str, line: int) -> Cells:
+def _split_plain(text: str, delimiter: str, line: int) -> Cells:
+    """Split text without quotes. Empty cells, which are most of a wide table's, cost little."""
     import polars as pl
 
-    from wayfix.formats.frames import encode_series
+    from wayfix.formats.frames import encode_categories, new_categories
 
-    rows = pl.Series(lines).str.strip_chars_end("\r\n").str.split(delimiter)
-    coder = Coder()
-    codes = encode_series(rows.explode(), coder)
-    lengths = rows.list.len().to_numpy().astype(int)
-    return line + np.arange(len(lines)), lengths, codes, coder.texts
+    data = text.encode()
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data += b"\n" * (not data.endswith(b"\n"))
+    by_cell = np.frombuffer(data.replace(delimiter.encode(), b"\n"), np.uint8)
+    is_end = by_cell == ord("\n")
+    is_kept = ~is_end | np.append(False, ~is_end[:-1])
+    ends = np.flatnonzero(is_end)
+    row_ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    lengths = np.diff(ends.searchsorted(row_ends), prepend=-1)
+    column = b"cell\n" + by_cell[is_kept].tobytes()
+    schema = {"cell": new_categories()}
+    cells = pl.read_csv(column, separator=delimiter, quote_char=None, schema=schema).to_series()
+    coder, codes = Coder(), np.zeros(len(ends), np.int32)
+    codes[is_kept[ends]] = encode_categories(cells, coder)
+    return line + np.arange(len(lengths)), lengths, codes, coder.texts

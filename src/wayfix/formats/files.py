@@ -1,17 +1,18 @@
-"""From a path to bytes, and from bytes to text."""
+"""From a path to bytes, whole or in pieces."""
 
 from __future__ import annotations
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TextIO, TypeAlias
+from types import SimpleNamespace
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from wayfix.core.errors import InputError
+from wayfix.core.progress import Progress, silent
 from wayfix.formats import limits
-from wayfix.formats.messages import note
 
 if TYPE_CHECKING:
     import zipfile
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
 File: TypeAlias = "Path | zipfile.Path"
 
 STANDARD_STREAM = "-"
-# Given every code page to choose from, a detector takes one umlaut among numbers for Chinese.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+GZIP = b"\x1f\x8b"
+PIECE_BYTES = 2 * 2**20
 
 
 @contextmanager
@@ -46,55 +47,60 @@ def accessing(source: object) -> Iterator[None]:
         raise InputError(f"Cannot read {error.filename or source}: {error.strerror}.") from error
 
 
+def name_of(file: File | None) -> str:
+    return "standard input" if file is None else str(file)
+
+
 def read_bytes(file: File | None) -> bytes:
     """The content of a file, a member of a zip or (None) standard input, out of any gzip."""
+    return b"".join(read_pieces(file))
+
+
+def read_pieces(
+    file: File | None, *, is_held: bool = True, progress: Progress = silent
+) -> Generator[bytes, None, None]:
+    """The same, a few megabytes at a time. Its size is limited only if all of it `is_held`."""
+    name = name_of(file)
     if file is None:
-        data = _drain("standard input", sys.stdin.buffer, limits.MAX_FILE_BYTES, "bytes")
+        yield from pieces_of(name, sys.stdin.buffer, is_held=is_held)
     elif isinstance(file, Path):
         with accessing(file), file.open("rb") as stream:
-            limits.check(file, file.stat().st_size, limits.MAX_FILE_BYTES, "bytes")
-            data = _drain(file, stream, limits.MAX_FILE_BYTES, "bytes")
+            size, done = file.stat().st_size, 0
+            limits.check(file, size * is_held, limits.MAX_FILE_BYTES, "bytes")
+            for piece in pieces_of(name, stream, is_held=is_held):
+                if size:  # A pipe has none.
+                    progress((stream.tell() - done) / size)
+                    done = stream.tell()
+                yield piece
     else:
-        with decoding(file, "part of a zip file"):
+        with decoding(file, "part of a zip file"), file.open("rb") as member:
             size = file.root.getinfo(file.at).file_size
             limits.check(file, size, limits.MAX_UNPACKED_BYTES, "bytes when unpacked")
-            data = file.read_bytes()
-    if not data.startswith(b"\x1f\x8b"):
-        return data
+            yield from pieces_of(name, member)
+
+
+def pieces_of(source: str, stream: IO[bytes], *, is_held: bool = True) -> Iterator[bytes]:
+    """What an open file holds, out of any gzip."""
+    head = stream.read(len(GZIP))
+    if head != GZIP:
+        pieces, limit, what = _pieces(stream, head), limits.MAX_FILE_BYTES, "bytes"
+    else:
+        pieces, limit = _unpacked(source, stream), limits.MAX_UNPACKED_BYTES
+        what = "bytes when unpacked"
+    return limits.capped(source, pieces, limit, what) if is_held else pieces
+
+
+def _pieces(stream: IO[bytes] | io.BufferedIOBase, head: bytes = b"") -> Iterator[bytes]:
+    # On to the end of a line, so as not to cut a character in two.
+    while piece := head + stream.read(PIECE_BYTES) + stream.readline(PIECE_BYTES):
+        yield piece
+        head = b""
+
+
+def _unpacked(source: str, stream: IO[bytes]) -> Iterator[bytes]:
     import gzip
 
-    name = file or "standard input"
-    with decoding(name, "gzip"), gzip.open(io.BytesIO(data)) as unpacked:
-        return _drain(name, unpacked, limits.MAX_UNPACKED_BYTES, "bytes when unpacked")
-
-
-def _drain(source: object, stream: io.BufferedIOBase | BinaryIO, limit: int, what: str) -> bytes:
-    data = io.BytesIO()
-    while piece := stream.read(2**24):
-        data.write(piece)
-        limits.check(source, data.tell(), limit, what)
-    return data.getvalue()
-
-
-@contextmanager
-def open_text(source: object, data: bytes) -> Iterator[TextIO]:
-    """The bytes as lines of text, with their endings as they are."""
-    import chardet
-
-    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)
-    encoding = (found["encoding"] or "").lower()
-    cure = "Save it as CSV in UTF-8, xlsx, Parquet or JSON Lines."
-    if not encoding:
-        raise InputError(f"{source} is not a table in a format that wayfix reads. {cure}")
-    try:
-        yield io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
-    except UnicodeError as error:
-        raise InputError(f"{source} is not text in one known encoding. {cure}") from error
-    if encoding.endswith("1252"):
-        note(source, "read as Windows-1252. If labels look wrong, save it as UTF-8.")
-
-
-def read_lines(file: File) -> list[str]:
-    """The lines of a small text file, without their endings."""
-    with open_text(file, read_bytes(file)) as text:
-        return [line.strip() for line in text]
+    head = io.BytesIO(GZIP)  # A pipe cannot be wound back.
+    rewound: Any = SimpleNamespace(read=lambda size: head.read(size) or stream.read(size))
+    with decoding(source, "gzip"), gzip.GzipFile(fileobj=rewound, mode="rb") as unpacked:
+        yield from _pieces(unpacked)

@@ -1,8 +1,7 @@
-"""Tables that come by column: data frames and Parquet."""
+"""Tables that come by column, as data frames."""
 
 from __future__ import annotations
 
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -10,10 +9,8 @@ import numpy as np
 import polars as pl
 
 from wayfix.core.arrays import Ints
-from wayfix.formats import limits
 from wayfix.formats.blocks import Block, Coder, Table, rows_per_block
 from wayfix.formats.cells import as_text
-from wayfix.formats.files import decoding
 from wayfix.formats.header import Header, Kind, is_wifi, parse_header
 from wayfix.formats.records import records_table
 
@@ -26,12 +23,24 @@ def encode_series(series: pl.Series, coder: Coder) -> Ints:
     dtype = series.dtype
     if dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Duration):
         return coder.encode(map(as_text, series.to_list()))
-    texts = series.cast(pl.String)
-    if dtype.is_float():
-        texts = series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    categories = pl.Categories.random()
-    codes = texts.fill_null("").cast(pl.Categorical(categories))
-    return coder.encode(categories.to_series().to_list()).take(codes.to_physical().to_numpy())
+    if dtype.is_numeric() or dtype == pl.Datetime:  # Spelling a value costs more than finding it.
+        series = series.fill_nan(None) if dtype.is_float() else series
+        distinct = series.unique().sort()
+        texts = distinct.cast(pl.String).fill_null("").str.strip_suffix(".0" * dtype.is_float())
+        return coder.encode(texts.to_list()).take(distinct.search_sorted(series).to_numpy())
+    return encode_categories(series.cast(pl.String).fill_null("").cast(new_categories()), coder)
+
+
+def new_categories() -> pl.Categorical:
+    return pl.Categorical(pl.Categories.random())
+
+
+def encode_categories(cells: pl.Series, coder: Coder) -> Ints:
+    distinct = cells.unique(maintain_order=True)
+    numbers = distinct.to_physical().to_numpy()
+    codes = np.zeros(int(numbers.max(initial=0)) + 1, np.int32)
+    codes[numbers] = coder.encode(distinct.cast(pl.String).to_list())
+    return codes.take(cells.to_physical().to_numpy())
 
 
 def frame_blocks(header: Header, frames: Iterable[pl.DataFrame], line: int = 1) -> Iterator[Block]:
@@ -54,13 +63,13 @@ def frame_blocks(header: Header, frames: Iterable[pl.DataFrame], line: int = 1) 
         line += len(frame)
 
 
-def _nests_readings(schema: pl.Schema) -> bool:
+def nests_readings(schema: pl.Schema) -> bool:
     return any(is_wifi(name) and dtype == pl.Struct for name, dtype in schema.items())
 
 
 def polars_table(source: str, frame: pl.DataFrame, names: Sequence[str]) -> Table:
     """A frame in memory, whose rows count from 0. Unlike its own names, `names` may repeat."""
-    if _nests_readings(frame.schema):
+    if nests_readings(frame.schema):
         return records_table(source, enumerate(frame.iter_rows(named=True)), "row")
     header = parse_header(source, names)
     pieces = frame.iter_slices(rows_per_block(frame.width))
@@ -83,23 +92,3 @@ def pandas_table(source: str, frame: pd.DataFrame) -> Table:
             values = column.to_numpy(object, na_value=None)
             columns[str(i)] = pl.Series(list(map(as_text, values)), dtype=pl.String)
     return polars_table(source, pl.DataFrame(columns), [str(name) for name, _ in named])
-
-
-def parquet_table(source: str, data: bytes) -> Table:
-    """A Parquet file, unpacked a block at a time."""
-    with decoding(source, "Parquet"):
-        scan = pl.scan_parquet(io.BytesIO(data))
-        schema = scan.collect_schema()
-        limits.check(
-            source, scan.select(pl.len()).collect().item(), limits.MAX_PARQUET_ROWS, "rows"
-        )
-        if _nests_readings(schema):
-            return polars_table(source, scan.collect(), schema.names())
-        header = parse_header(source, schema.names())
-
-    def blocks() -> Iterator[Block]:
-        with decoding(source, "Parquet"):
-            pieces = scan.collect_batches(chunk_size=rows_per_block(len(header.names)))
-            yield from map(Block.without_empty_rows, frame_blocks(header, pieces))
-
-    return Table(source, header, blocks(), "row")

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from wayfix.core.errors import InputError
 from wayfix.core.fixes import COLUMNS, Fix, Fixes
 from wayfix.formats.messages import quoted
 from wayfix.formats.targets import open_target
-from wayfix.formats.writing import FIX_DECIMALS
+from wayfix.formats.writing import FIX_DECIMALS, started
 
 HOW_TO_PIN = (
     "Give --pin X,Y,LATITUDE,LONGITUDE twice, or --pin FILE with the server's answer to "
@@ -38,11 +39,12 @@ def read_pin(given: Sequence[str]) -> Pin:
     return Pin.through([_anchor(point) for point in points])
 
 
-def write_geojson(fixes: Fixes, pin: Pin, path: str | os.PathLike[str]) -> None:
+def write_geojson(fixes: Fixes | Iterable[Fixes], pin: Pin, path: str | os.PathLike[str]) -> None:
     """A feature per fix, in order. One without a position has no geometry."""
+    rows = chain.from_iterable(started(fixes))
     with open_target(path) as file:
         file.write(b'{"type": "FeatureCollection", "features": [')
-        for row, fix in enumerate(fixes):
+        for row, fix in enumerate(rows):
             feature = json.dumps(_feature(fix, pin), ensure_ascii=False)
             file.write(f"{',' if row else ''}\n{feature}".encode())
         file.write(b"\n]}\n")

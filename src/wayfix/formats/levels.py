@@ -1,13 +1,12 @@
 """Which numbers are signal levels, and which stand for "not heard"."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, Self
 
 import numpy as np
 
-from wayfix.core.arrays import Bools, Floats, Ints
+from wayfix.core.arrays import Bools, Floats
 from wayfix.core.errors import InputError
 from wayfix.core.readings import NOT_HEARD, WEAKEST_DBM
 from wayfix.formats.cells import as_number
@@ -20,19 +19,6 @@ UNIT_CURE = (
     f"For percentages pass {option('unit', 'percent')}, or percent-nmcli if they are from nmcli. "
     "For dBm without the minus sign, the unit is unsigned."
 )
-
-
-class Numbers(NamedTuple):
-    """Numbers that may be levels, each with its row and its access point."""
-
-    rows: Ints
-    aps: Ints
-    values: Floats
-
-    def where(self, keep: Bools) -> Self:
-        return (
-            self if keep.all() else type(self)(self.rows[keep], self.aps[keep], self.values[keep])
-        )
 
 
 @dataclass(frozen=True)
@@ -66,59 +52,89 @@ class Scale:
         return silent
 
 
-def to_dbm(
-    source: str, readings: Numbers, scale: Scale, n_cells: int, place: Callable[[int], str]
-) -> Numbers:
-    """Keep the true readings, in dBm. `place` says where the one with an index stands."""
-    values = readings.values
-    if not scale.is_dbm:
-        if (wrong := (values < 0) | (values > (100 if scale.is_percent else -WEAKEST_DBM))).any():
-            first = int(wrong.argmax())
-            raise InputError(
-                f"{source}, {place(first)}: {values[first]:g} is not a level in the unit "
-                f"{scale.unit!r}. Correct it, or leave the unit out if the table holds dBm."
+class Levels:
+    """Judges a table's levels: `see` each block of them, `settle` once, then convert `to_dbm`."""
+
+    def __init__(self, source: str, scale: Scale) -> None:
+        self.source, self.scale = source, scale
+        self._n_kept = self._n_dropped = self._n_negative = self._n_positive = 0
+        self._first_dropped: tuple[float, str] | None = None
+        self._first_positive: tuple[float, str] | None = None
+        self._positives_differ = False
+        self._weakest = 0.0
+        self._fill = math.nan
+
+    def see(self, values: Floats, place: Callable[[int], str]) -> None:
+        """Take in numbers that are not silence. `place` says where the one with an index stands."""
+        if not self.scale.is_dbm:
+            wrong = (values < 0) | (values > (100 if self.scale.is_percent else -WEAKEST_DBM))
+            if first := _first(values, wrong, place):
+                raise InputError(
+                    f"{self.source}, {first[1]}: {first[0]:g} is not a level in the unit "
+                    f"{self.scale.unit!r}. Correct it, or leave the unit out if the table holds "
+                    "dBm."
+                )
+            return
+        kept, positive = _is_dbm(values), values > 0
+        self._n_kept += int(kept.sum())
+        self._n_dropped += int((~kept).sum())
+        self._n_negative += int((values < 0).sum())
+        self._n_positive += int(positive.sum())
+        self._weakest = float(values.min(initial=self._weakest, where=kept))
+        self._first_dropped = self._first_dropped or _first(values, ~kept, place)
+        self._first_positive = self._first_positive or _first(values, positive, place)
+        if self._first_positive:
+            self._positives_differ |= bool((values[positive] != self._first_positive[0]).any())
+
+    def settle(self, n_cells: int, again: Iterable[Floats]) -> None:
+        """`again` goes through the same numbers once more, if that is needed."""
+        self._refuse_positives()
+        if first := self._first_dropped:
+            note(
+                self.source,
+                f"dropped {counted(self._n_dropped, 'reading')} of 0 dBm or more, or below "
+                f"{WEAKEST_DBM}, as not heard (the first is {first[0]:g} in {first[1]}).",
             )
-        slope, offset = UNITS[scale.unit]
-        return readings._replace(values=values * slope + offset).where(values != 0)
-    _refuse_positives(source, values, place)
-    keep = (values < 0) & (values >= WEAKEST_DBM)
-    if not keep.all():
-        first = int(keep.argmin())
-        note(
-            source,
-            f"dropped {counted(int((~keep).sum()), 'reading')} of 0 dBm or more, "
-            f"or below {WEAKEST_DBM}, as not heard (the first is {values[first]:g} in "
-            f"{place(first)}).",
-        )
-    if scale.not_heard is None and (fill := _fill_dbm(values[keep], n_cells)):
-        keep &= values != fill
-        cure = option("not_heard", NOT_HEARD)
-        note(source, f"took {fill:g} to mean not heard. If it is a true level, pass {cure}.")
-    return readings.where(keep)
+        if self.scale.not_heard is None and self._weakest_is_fill(n_cells, again):
+            self._fill, cure = self._weakest, option("not_heard", NOT_HEARD)
+            remark = f"took {self._fill:g} to mean not heard. If it is a true level, pass {cure}."
+            note(self.source, remark)
+
+    def to_dbm(self, values: Floats) -> tuple[Bools, Floats]:
+        """Which numbers are true readings, and those in dBm. Under every unit, 0 is none."""
+        is_dbm = self.scale.is_dbm
+        kept = _is_dbm(values) & (values != self._fill) if is_dbm else values != 0
+        slope, offset = UNITS[self.scale.unit]
+        return kept, values[kept] if is_dbm else values[kept] * slope + offset
+
+    def _refuse_positives(self) -> None:
+        n_rare = min(self._n_negative, max(RARE_COUNT, RARE_SHARE * self._n_negative))
+        if self._first_positive and self._n_positive > n_rare:
+            value, place = self._first_positive
+            is_constant = self._n_negative and not self._positives_differ
+            cure = f"If it stands for not heard, pass {option('not_heard', value)}."
+            raise InputError(
+                f"{self.source}, {place}: {value:g} is not a level in dBm, and too many cells "
+                f"are like it ({self._n_positive:,}). {cure if is_constant else UNIT_CURE}"
+            )
+
+    def _weakest_is_fill(self, n_cells: int, again: Iterable[Floats]) -> bool:
+        """Whether it stands in for silence: true levels thin out towards the weakest."""
+        weakest, count, n_near = self._weakest, 0, 0
+        if weakest > -95:
+            return False
+        for values in again:
+            count += int((values == weakest).sum())
+            n_near += int(((values > weakest) & (values <= weakest + 3)).sum())
+        has_no_gaps = self._n_kept >= n_cells
+        is_deep = weakest <= -105 or (weakest <= -100 and count > 1)
+        is_common = count >= max(20, self._n_kept / 4)
+        return count > 2 * n_near and ((has_no_gaps and is_deep) or is_common)
 
 
-def _refuse_positives(source: str, values: Floats, place: Callable[[int], str]) -> None:
-    positive = values > 0
-    n_positive, n_negative = int(positive.sum()), int((values < 0).sum())
-    if n_positive <= min(n_negative, max(RARE_COUNT, RARE_SHARE * n_negative)):
-        return
-    first = int(positive.argmax())
-    is_constant = n_negative and (values[positive] == values[first]).all()
-    cure = f"If it stands for not heard, pass {option('not_heard', float(values[first]))}."
-    raise InputError(
-        f"{source}, {place(first)}: {values[first]:g} is not a level in dBm, and too many cells "
-        f"are like it ({n_positive:,}). {cure if is_constant else UNIT_CURE}"
-    )
+def _is_dbm(values: Floats) -> Bools:
+    return (values < 0) & (values >= WEAKEST_DBM)
 
 
-def _fill_dbm(levels: Floats, n_cells: int) -> float | None:
-    """The weakest level, if it stands in for silence: true levels thin out towards the weakest."""
-    if not len(levels):
-        return None
-    weakest = float(levels.min())
-    count = np.count_nonzero(levels == weakest)
-    is_spike = count > 2 * (np.count_nonzero(levels <= weakest + 3) - count)
-    has_no_gaps = len(levels) >= n_cells
-    if has_no_gaps and (weakest <= -105 or (weakest <= -100 and count > 1)):
-        return weakest if is_spike else None
-    return weakest if is_spike and weakest <= -95 and count >= max(20, len(levels) / 4) else None
+def _first(values: Floats, chosen: Bools, place: Callable[[int], str]) -> tuple[float, str] | None:
+    return (float(values[at := int(chosen.argmax())]), place(at)) if chosen.any() else None

@@ -1,22 +1,34 @@
-"""`read`: from whatever the user names to scans."""
+"""`read` and `read_blocks`: from whatever the user names to scans."""
 
+import io
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from wayfix.core.errors import InputError
+from wayfix.core.progress import Progress, share, silent
 from wayfix.core.scans import Scans
+from wayfix.formats import limits
 from wayfix.formats.datasets import NAMES, open_dataset
 from wayfix.formats.delimited import delimited_table
-from wayfix.formats.files import STANDARD_STREAM, open_text, read_bytes
+from wayfix.formats.files import STANDARD_STREAM, name_of, pieces_of, read_pieces
 from wayfix.formats.labels import unify_spellings
 from wayfix.formats.levels import Scale
-from wayfix.formats.tables import table_scans
+from wayfix.formats.tables import table_blocks, table_scans
+from wayfix.formats.text import open_text
 
-IN_DBM = Scale()
 Source = str | os.PathLike[str]
+
+
+class _How(NamedTuple):
+    part: str | None
+    scale: Scale
+    in_blocks: bool = False
+    progress: Progress = silent  # Goes through the file twice: as bytes, and as scans.
 
 
 def read(
@@ -52,8 +64,30 @@ def read(
             "Scans.from_dicts or Scans.from_array."
         )
     part = None if part is None else str(part)
-    batches = [_read_one(*split_part(item, part), scale) for item in sources]
+    named = (split_part(item, part) for item in sources)
+    batches = [scans for path, own in named for scans in _read_one(path, _How(own, scale))]
     return unify_spellings("the files", Scans.concat(batches)) if batches[1:] else batches[0]
+
+
+def read_blocks(
+    source: Source,
+    *,
+    part: str | None = None,
+    not_heard: float | None = None,
+    unit: str | None = None,
+    progress: Progress = silent,
+) -> Iterator[Scans]:
+    """Read one file of any size, some thousands of scans at a time. The options are `read`'s.
+
+    Joined, the blocks are what `read` gives; there is at least one. The first comes only when all
+    of the file has been checked, and until then the rest wait in a temporary file. A workbook or
+    a public data set comes as one block.
+    """
+    if not isinstance(source, str | os.PathLike):
+        raise InputError("read_blocks takes one path. Call it for each file.")
+    scale = Scale(not_heard, str(unit or "dbm").lower())
+    path, part = split_part(source, None if part is None else str(part))
+    return _read_one(path, _How(part, scale, in_blocks=True, progress=share(progress, 0.5)))
 
 
 def split_part(source: Source, part: str | None = None) -> tuple[str, str | None]:
@@ -68,40 +102,57 @@ def split_part(source: Source, part: str | None = None) -> tuple[str, str | None
     return path, part
 
 
-def _read_one(path: str, part: str | None, scale: Scale) -> Scans:
-    if path == STANDARD_STREAM:
-        return read_table("standard input", read_bytes(None), part, scale)
-    if dataset := open_dataset(path):
-        return dataset.read(part)
-    if Path(path).is_dir() or path.lower().endswith(".zip"):
+def _read_one(path: str, how: _How) -> Iterator[Scans]:
+    file = None if path == STANDARD_STREAM else Path(path)
+    if file and (dataset := open_dataset(path)):
+        yield dataset.read(how.part)
+        return
+    if file and (file.is_dir() or path.lower().endswith(".zip")):
         raise InputError(
             f"{path} holds none of the known data sets ({', '.join(NAMES)}). "
             "Name the scan tables themselves, unpacked."
         )
-    return read_table(path, read_bytes(Path(path)), part, scale)
+    with closing(read_pieces(file, is_held=not how.in_blocks, progress=how.progress)) as pieces:
+        yield from _scans_in(path if file else name_of(None), pieces, how, file)
 
 
-def read_table(source: str, data: bytes, part: str | None = None, scale: Scale = IN_DBM) -> Scans:
+def read_table(source: str, data: bytes) -> Scans:
+    """The scans in the content of a file."""
+    (scans,) = _scans_in(source, pieces_of(source, io.BytesIO(data)), _How(None, Scale()))
+    return scans
+
+
+def _scans_in(
+    source: str, pieces: Iterator[bytes], how: _How, file: Path | None = None
+) -> Iterator[Scans]:
+    part, scale, in_blocks, progress = how
     # Readers are imported when needed: a command that locates one scan must start quickly.
-    if data.startswith(b"PK\x03\x04"):
+    head = next(pieces, b"")
+    pieces = chain([head] if head else [], pieces)
+    whole = limits.capped(source, pieces, limits.MAX_FILE_BYTES, "bytes")
+    if head.startswith(b"PK\x03\x04"):
         from wayfix.formats.workbook import workbook_tables
 
-        return Scans.concat([table_scans(t, scale) for t in workbook_tables(source, data, part)])
-    if part not in (None, "all"):
+        tables = workbook_tables(source, b"".join(whole), part)
+        yield Scans.concat([table_scans(table, scale) for table in tables])
+    elif part not in (None, "all"):
         raise InputError(f"{source} is one table and has no part {part!r}. Leave the part out.")
-    if data.startswith(b"PAR1") and b"\0" in data:
-        from wayfix.formats.frames import parquet_table
+    elif head.startswith(b"PAR1") and b"\0" in head:
+        from wayfix.formats.parquet import open_parquet
 
-        return table_scans(parquet_table(source, data), scale)
-    if b"\tTYPE_WIFI\t" in data:
+        with open_parquet(source, pieces, file, on_disk=in_blocks) as table:
+            yield from table_blocks(table, scale, in_blocks=in_blocks, progress=progress)
+    elif b"\tTYPE_WIFI\t" in head:
         from wayfix.formats.datasets.walks import parse_walk
 
-        return parse_walk(source, data)
-    with open_text(source, data) as text:
-        is_json = re.match(r"\s*(\[\s*)?\{|\s*\[\s*[\[\]]", text.read(4096))
-        text.seek(0)
-        if is_json or source.lower().endswith((".jsonl", ".ndjson")):
-            from wayfix.formats.records import json_table
+        yield parse_walk(source, b"".join(whole))
+    else:
+        with open_text(source, pieces) as text:
+            is_json = re.match(r"\s*(\[\s*)?\{|\s*\[\s*[\[\]]", text.peek(4096))
+            if is_json or source.lower().endswith((".jsonl", ".ndjson")):
+                from wayfix.formats.records import json_table
 
-            return table_scans(json_table(source, text), scale)
-        return table_scans(delimited_table(source, text), scale)
+                table = json_table(source, text, on_disk=in_blocks)
+            else:
+                table = delimited_table(source, text)
+            yield from table_blocks(table, scale, in_blocks=in_blocks, progress=progress)

@@ -23,9 +23,7 @@ SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 def write_frames(frames: Iterator[pl.DataFrame], file: IO[bytes], extension: str) -> None:
     """Write at least one frame, all with the same columns, as one table."""
     if extension == "parquet":
-        first = next(frames)
-        source = register_io_source(lambda *_: chain([first], frames), schema=first.schema)
-        source.sink_parquet(file, row_group_size=max(len(first), 1))
+        _write_parquet(frames, file)
     elif extension == "xlsx":
         _write_sheet(map(_with_iso_times, frames), file)
     elif extension in JSON_LINES:
@@ -34,6 +32,21 @@ def write_frames(frames: Iterator[pl.DataFrame], file: IO[bytes], extension: str
     else:
         for number, frame in enumerate(frames):
             file.write(delimited(frame, DELIMITER_OF[extension], with_header=number == 0))
+
+
+def _write_parquet(frames: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
+    first, faults = next(frames), []
+
+    def source(*_: object) -> Iterator[pl.DataFrame]:
+        try:
+            yield from chain([first], frames)
+        except Exception as fault:  # Polars would turn it into an error of its own.
+            faults.append(fault)
+
+    table = register_io_source(source, schema=first.schema)
+    table.sink_parquet(file, row_group_size=max(len(first), 1))
+    if faults:
+        raise faults[0]
 
 
 def delimited(frame: pl.DataFrame, delimiter: str, *, with_header: bool) -> bytes:

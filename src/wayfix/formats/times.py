@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 import numpy as np
 
 from wayfix.core.arrays import Floats
-from wayfix.formats.blocks import Column
+from wayfix.core.errors import InputError
+from wayfix.formats.blocks import Column, refuse
 from wayfix.formats.cells import WORD, as_number
 from wayfix.formats.header import split_unit
 
@@ -66,36 +67,56 @@ def _spelled_times_s(text: str) -> tuple[float, float]:
     return times[0], times[1]
 
 
-def _plain_times_s(column: Column) -> Floats:
-    """Each distinct text as `as_time_s` reads it, unless a spreadsheet has been at it."""
-    rounded = np.array([bool(_ROUNDED_BY_SPREADSHEET.fullmatch(text)) for text in column.texts])
-    column.refuse(rounded[column.codes], f"is a time that a spreadsheet rounded off. {_CURE}")
-    unit = split_unit(column.name)[1]
-    times = np.array([as_time_s(text, 1000 if unit == "ms" else 1) for text in column.texts])
-    could_be_days = (times >= SPREADSHEET_DAYS[0]) & (times < SPREADSHEET_DAYS[1])
-    could_be_days &= [":" not in text for text in column.texts]
-    if unit not in ("s", "ms") and (could_be_days | np.isnan(times)).all():
-        column.refuse(
-            could_be_days[column.codes],
+class Times:
+    """Reads a table's times block by block. All of them settle whether days come before months."""
+
+    def __init__(self) -> None:
+        self._could_be_days, self._is_month_first = True, False
+        self._as_days: InputError | None = None
+        self._day_first: InputError | None = None
+        self._either_way: InputError | None = None
+
+    def read(self, column: Column) -> Floats:
+        """The time in each row, (n_rows, 2): with the day first, and with the month first."""
+        plain = self._plain_times_s(column)
+        readings = np.column_stack([plain, plain])
+        for code in np.flatnonzero(plain == WORD).tolist():
+            readings[code] = both = _spelled_times_s(column.texts[code])
+            if both == (WORD, WORD):
+                column.refuse(column.codes == code, f"is not a date and time. {_CURE}")
+        day_first, month_first = (times_s := readings[column.codes]).T
+        self._is_month_first |= bool((day_first == WORD).any())
+        self._day_first = self._day_first or column.fault(
+            month_first == WORD, f"has its day first, unlike other rows. {_CURE}"
+        )
+        self._either_way = self._either_way or column.fault(
+            (day_first != month_first) & ~np.isnan(day_first),
+            f"could have the day or the month first. {_CURE}",
+        )
+        return times_s
+
+    def _plain_times_s(self, column: Column) -> Floats:
+        """Each distinct text as `as_time_s` reads it, unless a spreadsheet has been at it."""
+        rounded = np.array([bool(_ROUNDED_BY_SPREADSHEET.fullmatch(text)) for text in column.texts])
+        column.refuse(rounded[column.codes], f"is a time that a spreadsheet rounded off. {_CURE}")
+        unit = split_unit(column.name)[1]
+        times = np.array([as_time_s(text, 1000 if unit == "ms" else 1) for text in column.texts])
+        are_days = (times >= SPREADSHEET_DAYS[0]) & (times < SPREADSHEET_DAYS[1])
+        are_days &= [":" not in text for text in column.texts]
+        self._could_be_days &= unit not in ("s", "ms") and bool((are_days | np.isnan(times)).all())
+        self._as_days = self._as_days or column.fault(
+            are_days[column.codes],
             "could be seconds or a spreadsheet's count of days. Format the cells as dates or, "
             "for seconds, name the column 'time (s)'.",
         )
-    return times
+        return times
 
-
-def read_times(column: Column) -> Floats:
-    """The time in each row. The whole column settles whether days come before months."""
-    plain = _plain_times_s(column)
-    readings = np.column_stack([plain, plain])
-    for code in np.flatnonzero(plain == WORD):
-        readings[code] = _spelled_times_s(column.texts[code])
-        if (readings[code] == WORD).all():
-            column.refuse(column.codes == code, f"is not a date and time. {_CURE}")
-    day_first, month_first = readings[column.codes].T
-    if (day_first == WORD).any():
-        column.refuse(month_first == WORD, f"has its day first, unlike other rows. {_CURE}")
-        return np.asarray(month_first)
-    if not (month_first == WORD).any():
-        differ = np.abs(day_first - month_first) > 0
-        column.refuse(differ, f"could have the day or the month first. {_CURE}")
-    return np.asarray(day_first)
+    def settle(self) -> int:
+        """Which of the two columns of `read` is right."""
+        if self._could_be_days:
+            refuse(self._as_days)
+        if self._is_month_first:
+            refuse(self._day_first)
+        elif not self._day_first:
+            refuse(self._either_way)
+        return int(self._is_month_first)

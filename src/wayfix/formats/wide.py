@@ -1,121 +1,137 @@
 """Wide tables: a row per scan and a column per access point."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 
-from wayfix.core.arrays import Bools, Floats, Ints
+from wayfix.core.arrays import Arrays, Bools, Floats, Ints
 from wayfix.core.errors import InputError
 from wayfix.core.readings import WEAKEST_DBM
-from wayfix.core.scans import Scans
-from wayfix.formats.blocks import Block, Table
+from wayfix.formats.blocks import Block, Table, refuse
 from wayfix.formats.cells import WORD
-from wayfix.formats.fields import Gatherer, joined, read_fields
+from wayfix.formats.drafts import ROW_WEIGHT, Draft, Drafts, Finished
+from wayfix.formats.fields import Fields, Gatherer, joined
 from wayfix.formats.header import CLEAR_LEVEL_DBM, Kind
-from wayfix.formats.levels import UNIT_CURE, Numbers, Scale, to_dbm
+from wayfix.formats.levels import UNIT_CURE, Levels
 from wayfix.formats.messages import listing, note, quoted
 
 NOT_A_LEVEL = "is not a level in dBm. Correct it, or leave the cell empty for not heard."
 
 
-class _Cells:
-    """Collects the numbers and words outside the fields, block by block."""
+class Wide:
+    """Reads a wide table; see `tables.Shape`."""
 
-    def __init__(self, table: Table, scale: Scale) -> None:
-        self.table, self.scale = table, scale
-        self.pieces: list[Numbers] = []
-        self.first_words: dict[int, tuple[int, str]] = {}  # By column: the line and the text.
-        self.blanks: set[str] = set()
+    def __init__(self, table: Table, fields: Fields, levels: Levels, drafts: Drafts) -> None:
+        self.table, self.fields, self.levels, self.drafts = table, fields, levels, drafts
+        self._gatherer = Gatherer(table, table.header.fields)
+        self._pieces: list[tuple[Ints, Ints, Floats]] = []  # Counts by row, columns and numbers.
+        self._first_words: dict[int, tuple[int, str]] = {}  # By column: the line and the text.
+        self._tally = np.zeros((3, len(table.header.kinds)), int)  # Levels, strays and numbers.
+        self._unnamed: InputError | None = None
+        self._is_ap = table.header.kinds == Kind.ACCESS_POINT
+        self._n_rows = 0
 
-    def add(self, block: Block, first_row: int) -> None:
-        parsed = np.array([self.scale.parse(text) for text in block.texts])
+    def add(self, block: Block) -> int:
+        scale, kinds = self.levels.scale, self.table.header.kinds
+        parsed = np.array([scale.parse(text) for text in block.texts])
         values = np.concatenate([parsed, np.where(np.isinf(block.numbers), WORD, block.numbers)])
-        kinds = self.table.header.kinds
-        rows, columns, codes = block.find(~self.scale.is_silence(values))
+        rows, columns, codes = block.find(~scale.is_silence(values))
         is_free, is_word = kinds[columns] != Kind.FIELD, values[codes] == WORD
         words = np.flatnonzero(is_free & is_word)
         for at in words[np.unique(columns[words], return_index=True)[1]]:
-            self.first_words.setdefault(columns[at], (block.lines[rows[at]], block.text(codes[at])))
-        numbers = Numbers(
-            (rows + first_row).astype(np.int32), columns.astype(np.int32), values[codes]
-        )
-        self.pieces.append(numbers.where(is_free & ~is_word))
+            first = (block.lines[rows[at]], block.text(codes[at]))
+            self._first_words.setdefault(columns[at], first)
+        kept = is_free & ~is_word
+        counts = np.bincount(rows[kept], minlength=len(block.lines))
+        self._pieces.append((counts, columns[kept].astype(np.int32), values[codes[kept]]))
         is_blank = np.isnan(values) & (np.arange(len(values)) > 0)
         if is_blank.any():
             _, columns, codes = block.find(is_blank)
             used = np.flatnonzero(np.bincount(codes[kinds[columns] != Kind.FIELD]))
-            self.blanks.update(block.text(code).strip() for code in used.tolist())
+            self.fields.blanks.update(block.text(code).strip() for code in used.tolist())
+        self._gatherer.add(block)
+        return int(counts.sum()) + ROW_WEIGHT * len(counts)
 
-    def finish(self) -> Numbers:
-        pieces, self.pieces = self.pieces, []
-        return Numbers(
-            joined(piece.rows for piece in pieces),
-            joined(piece.aps for piece in pieces),
-            joined((piece.values for piece in pieces), float),
+    def draft(self) -> None:
+        lines, columns = self._gatherer.finish()
+        counts, aps = (joined(piece[i] for piece in self._pieces) for i in range(2))
+        values, self._pieces = joined((piece[2] for piece in self._pieces), float), []
+        kinds = self.table.header.kinds
+        is_level, is_stray = self._sort(values)
+        for row, some in enumerate((aps[is_level], aps[is_stray], aps)):
+            self._tally[row] += np.bincount(some, minlength=len(kinds))
+        self._unnamed = self._unnamed or self._fault(
+            {"lines": lines, "counts": counts, "aps": aps, "levels": values},
+            is_level & (values < 0) & (kinds == Kind.UNNAMED)[aps],
+            "is in a column with no name. Name its access point.",
         )
+        self._n_rows += len(lines)
+        self.drafts.add(Draft(self.fields.draft(columns), counts, aps, values), lines)
 
+    def settle(self) -> None:
+        self._choose_access_points()
+        self.fields.settle()
+        for numbers in self.drafts.numbers:
+            ours = np.flatnonzero(self._is_ap[numbers["aps"]])
+            self.levels.see(numbers["levels"][ours], partial(self._place, numbers, ours))
+        again = (n["levels"][self._is_ap[n["aps"]]] for n in self.drafts.numbers)
+        self.levels.settle(self._n_rows * int(self._is_ap.sum()), again)
 
-def wide_scans(table: Table, scale: Scale) -> Scans:
-    """Read the blocks of a wide table."""
-    gatherer, cells = Gatherer(table, table.header.fields), _Cells(table, scale)
-    for block in table.blocks:
-        cells.add(block, gatherer.n_rows)
-        gatherer.add(block)
-    lines, fields = gatherer.finish()
-    numbers = cells.finish()
-    is_ap = _access_points(cells, numbers, lines)
-    labels = read_fields(fields, cells.blanks)
-    found = numbers.where(is_ap[numbers.aps])
-    rows, columns, levels = to_dbm(
-        table.source,
-        found,
-        scale,
-        n_cells=len(lines) * int(is_ap.sum()),
-        place=lambda at: table.place(lines[found.rows[at]], found.aps[at]),
-    )
-    names = [table.header.names[column] for column in np.flatnonzero(is_ap)]
-    aps = (np.cumsum(is_ap) - 1)[columns]
-    return Scans.from_readings(len(lines), names, rows, aps, levels, **labels)
+    def finished(self) -> Iterator[Finished]:
+        names = [self.table.header.names[column] for column in np.flatnonzero(self._is_ap)]
+        ap_of_column = np.cumsum(self._is_ap, dtype=np.int32) - 1
+        for fields, counts, columns, levels in self.drafts:
+            ours = self._is_ap[columns]
+            rows = np.arange(len(counts), dtype=np.int32).repeat(counts)[ours]
+            aps, labels = ap_of_column[columns[ours]], self.fields.finish(fields)
+            yield Finished(len(counts), names, rows, aps, levels[ours], labels)
 
+    def _sort(self, values: Floats) -> tuple[Bools, Bools]:
+        """Which numbers look like levels, and which look like something else."""
+        low, high = (WEAKEST_DBM, CLEAR_LEVEL_DBM) if self.levels.scale.is_dbm else (1, 100)
+        is_level = (values >= low) & (values <= high)
+        return is_level, ~is_level & (values != 0) & (values >= WEAKEST_DBM)
 
-def _looks_like_level(values: Floats, scale: Scale) -> Bools:
-    low, high = (WEAKEST_DBM, CLEAR_LEVEL_DBM) if scale.is_dbm else (1, 100)
-    return (values >= low) & (values <= high)
+    def _choose_access_points(self) -> None:
+        """Refuse the columns that might be access points, and note the others."""
+        table, kinds, is_ap = self.table, self.table.header.kinds, self._is_ap
+        n_levels, n_strays, n_numbers = self._tally
+        is_empty = n_numbers == 0
+        is_empty[list(self._first_words)] = False
+        # Among positive levels, only its name tells an access point from a counter.
+        if self.levels.scale.is_dbm or not is_ap.any():
+            is_ap |= (kinds == Kind.UNCERTAIN) & ((n_levels > 0) | is_empty)
+        for column, (line, text) in self._first_words.items():
+            if is_ap[column]:
+                problem = f"is not in dBm. {UNIT_CURE}" if text.endswith("%") else NOT_A_LEVEL
+                raise table.fault(line, column, f"{quoted(text)} {problem}")
+        refuse(self._unnamed)
+        if (is_mixed := is_ap & (kinds == Kind.UNCERTAIN) & (n_strays > n_levels)).any():
+            self._refuse_strays(is_mixed)
+        if not (table.has_wifi or n_levels[is_ap].any() or (kinds == Kind.ACCESS_POINT).any()):
+            _refuse_no_levels(table, ~is_ap & (kinds == Kind.UNCERTAIN), is_ap)
+        _note_choices(table, is_ap, ~is_empty)
 
-
-def _access_points(cells: _Cells, numbers: Numbers, lines: Ints) -> Bools:
-    """Which columns are access points. Refuse those that might be, and note the others."""
-    table, kinds, values = cells.table, cells.table.header.kinds, numbers.values
-    is_level = _looks_like_level(values, cells.scale)
-    is_stray = ~is_level & (values != 0) & (values >= WEAKEST_DBM)
-    n_levels, n_strays, n_numbers = (
-        np.bincount(numbers.aps[chosen], minlength=len(kinds))
-        for chosen in (is_level, is_stray, slice(None))
-    )
-    is_empty = n_numbers == 0
-    is_empty[list(cells.first_words)] = False
-    is_ap = kinds == Kind.ACCESS_POINT
-    # Among positive levels, only its name tells an access point from a counter.
-    if cells.scale.is_dbm or not is_ap.any():
-        is_ap |= (kinds == Kind.UNCERTAIN) & ((n_levels > 0) | is_empty)
-    for column, (line, text) in cells.first_words.items():
-        if is_ap[column]:
-            problem = f"is not in dBm. {UNIT_CURE}" if text.endswith("%") else NOT_A_LEVEL
-            raise table.fault(line, column, f"{quoted(text)} {problem}")
-    unnamed = is_level & (values < 0) & (kinds == Kind.UNNAMED)[numbers.aps]
-    _refuse(table, numbers, lines, unnamed, "is in a column with no name. Name its access point.")
-    mixed = is_ap & (kinds == Kind.UNCERTAIN) & (n_strays > n_levels)
-    if len(set(values[is_stray & mixed[numbers.aps]].tolist())) > 1:  # One value is a fill.
+    def _refuse_strays(self, is_mixed: Bools) -> None:
         problem = "stands among levels in dBm. If this column is no access point, remove it."
-        _refuse(table, numbers, lines, is_stray & mixed[numbers.aps], problem)
-    if not (table.has_wifi or n_levels[is_ap].any() or (kinds == Kind.ACCESS_POINT).any()):
-        _refuse_no_levels(table, ~is_ap & (kinds == Kind.UNCERTAIN), is_ap)
-    _note_choices(table, is_ap, ~is_empty)
-    return np.asarray(is_ap)
+        fault, strays = None, set()
+        for numbers in self.drafts.numbers:
+            bad = self._sort(numbers["levels"])[1] & is_mixed[numbers["aps"]]
+            fault = fault or self._fault(numbers, bad, problem)
+            strays.update(numbers["levels"][bad].tolist())
+            if len(strays) > 1:  # One value is a fill.
+                refuse(fault)
 
+    def _place(self, numbers: Arrays, chosen: Ints, index: int) -> str:
+        at = chosen[index]
+        return self.table.place(numbers["lines"].repeat(numbers["counts"])[at], numbers["aps"][at])
 
-def _refuse(table: Table, numbers: Numbers, lines: Ints, bad: Bools, problem: str) -> None:
-    if bad.any():
-        row, column, value = (array[bad.argmax()] for array in numbers)
-        raise table.fault(lines[row], column, f"{value:g} {problem}")
+    def _fault(self, numbers: Arrays, bad: Bools, problem: str) -> InputError | None:
+        if not bad.any():
+            return None
+        place, value = self._place(numbers, np.flatnonzero(bad), 0), numbers["levels"][bad][0]
+        return InputError(f"{self.table.source}, {place}: {value:g} {problem}")
 
 
 def _refuse_no_levels(table: Table, is_doubtful: Bools, is_ap: Bools) -> None:

@@ -1,7 +1,9 @@
 """Writing scan tables and fix tables."""
 
 import os
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import IO, Any
 
 from numpy.typing import NDArray
@@ -29,23 +31,37 @@ def write_scans(scans: Scans, path: str | os.PathLike[str], *, long: bool = Fals
             sinks.write_frames(frames, file, extension)
 
 
-def write_fixes(fixes: Fixes, path: str | os.PathLike[str]) -> None:
-    """Write a fix table in the format of the extension; "-" is CSV on standard output."""
+def write_fixes(fixes: Fixes | Iterable[Fixes], path: str | os.PathLike[str]) -> None:
+    """Write fixes, or blocks of them as they come, as a table in the format of the extension.
+
+    "-" is CSV on standard output.
+    """
     extension = table_format(path)
-    # Adding 0 turns -0.0 into 0.0.
-    metres = {name: getattr(fixes, name).astype(float) for name in ("x", "y", "radius")}
-    rounded = replace(fixes, **{name: m.round(FIX_DECIMALS) + 0.0 for name, m in metres.items()})
+    rounded = map(_rounded, started(fixes))
     with open_target(path) as file:
         if extension in DELIMITER_OF:  # Without polars, whose import outlasts locating a scan.
-            _write_delimited(rounded, file, DELIMITER_OF[extension])
+            file.write(f"{DELIMITER_OF[extension].join(COLUMNS)}\n".encode())
+            for block in rounded:
+                _write_delimited(block, file, DELIMITER_OF[extension])
         else:
             from wayfix.formats import sinks
 
-            sinks.write_frames(iter([rounded.to_polars()]), file, extension)
+            sinks.write_frames(map(Fixes.to_polars, rounded), file, extension)
+
+
+def started(fixes: Fixes | Iterable[Fixes]) -> Iterator[Fixes]:
+    """At least one block. The first is made at once, so that bad input leaves no output."""
+    rest = iter([fixes] if isinstance(fixes, Fixes) else fixes)
+    return chain([next(rest, Fixes.unknown(0))], rest)
+
+
+def _rounded(fixes: Fixes) -> Fixes:
+    # Adding 0 turns -0.0 into 0.0.
+    metres = {name: getattr(fixes, name).astype(float) for name in ("x", "y", "radius")}
+    return replace(fixes, **{name: m.round(FIX_DECIMALS) + 0.0 for name, m in metres.items()})
 
 
 def _write_delimited(fixes: Fixes, file: IO[bytes], delimiter: str) -> None:
-    file.write(f"{delimiter.join(COLUMNS)}\n".encode())
     for rows in blocks(len(fixes), FIX_BLOCK_ROWS):
         columns = (_cells(getattr(fixes, name)[rows], delimiter) for name in COLUMNS)
         file.write(

@@ -14,11 +14,12 @@ from wayfix.core.scans import Scans
 from wayfix.formats.blocks import Table
 from wayfix.formats.cells import as_number
 from wayfix.formats.delimited import delimited_blocks, delimited_table
-from wayfix.formats.files import File, decoding, open_text, read_bytes, read_lines
+from wayfix.formats.files import File, decoding, read_pieces
 from wayfix.formats.header import Kind, numbered_aps, parse_header
 from wayfix.formats.levels import Scale
 from wayfix.formats.messages import quoted
 from wayfix.formats.tables import table_scans
+from wayfix.formats.text import open_text, read_lines
 from wayfix.formats.times import as_time_s
 
 PUBLISHED = Scale(not_heard=NOT_HEARD)
@@ -40,9 +41,9 @@ def has_sibling(old: str, new: str) -> Callable[[File], bool]:
 
 def _levels(file: File) -> Scans:
     """A file of levels with no header."""
-    with open_text(file, read_bytes(file)) as text:
-        names = numbered_aps(text.readline().count(",") + 1)
-        text.seek(0)
+    with open_text(file, read_pieces(file)) as text:
+        names = numbered_aps((first := next(text, "")).count(",") + 1)
+        text.unread(first)
         blocks = delimited_blocks(str(file), text, ",", len(names))
         return table_scans(Table(str(file), parse_header(str(file), names), blocks), PUBLISHED)
 
@@ -111,7 +112,7 @@ def is_ujiindoorloc(file: File) -> bool:
 
 
 def read_ujiindoorloc(file: File) -> Scans:
-    with open_text(file, read_bytes(file)) as text:
+    with open_text(file, read_pieces(file)) as text:
         table = delimited_table(str(file), text)
         # Its other columns are expected, and so need no note.
         kinds = np.where(table.header.kinds == Kind.UNCERTAIN, Kind.UNNAMED, table.header.kinds)
