@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.metadata import version
 from itertools import islice
@@ -19,7 +20,8 @@ from wayfix.core.progress import Progress, silent
 try:
     import dask
     import distributed
-    from distributed.comm.core import CommClosedError
+    from distributed.comm.core import CommClosedError, connect
+    from distributed.protocol.pickle import dumps  # Also packs what a notebook defines.
 except ImportError as error:
     raise InputError("A cluster needs Dask: pip install 'wayfix[cluster]'.") from error
 
@@ -30,6 +32,8 @@ JOBS_PER_THREAD = 2  # The scheduler holds a copy of each job under way, so send
 @contextmanager
 def connected(address: str) -> Iterator[Remote]:
     try:
+        with ThreadPoolExecutor(1) as pool:  # This thread may have an event loop, as in Jupyter.
+            pool.submit(asyncio.run, _greet(address)).result()
         client = distributed.Client(address, timeout=ANSWER_S, set_as_default=False)
     except (OSError, TypeError, ValueError) as error:
         raise InputError(
@@ -39,6 +43,13 @@ def connected(address: str) -> Iterator[Remote]:
     # Dask advises scattering large data instead, but scattered data die with their worker.
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
         yield Remote(client, address)
+
+
+async def _greet(address: str) -> None:
+    """Dask's client would wait for ever on a port that accepts and then says nothing."""
+    security = distributed.Security().get_connection_args("client")
+    async with asyncio.timeout(ANSWER_S):
+        await (await connect(address, **security)).close()
 
 
 class Remote:
@@ -67,13 +78,13 @@ class Remote:
         if not self._n_threads():
             notes.warning(f"Waiting for a worker to join {self._address}.")
         ours = version("wayfix")
-        shared = self._client.submit(_unpickled, pickle.dumps(work), ours, pure=False)
+        shared = self._client.submit(_unpickled, dumps(work), ours, pure=False)
         finishing = distributed.as_completed(loop=self._client.loop)
         waiting, running = enumerate(jobs), dict[Any, int]()
         while True:
             room = JOBS_PER_THREAD * max(self._n_threads(), 1) - len(running)
             for index, job in islice(waiting, max(room, 0)):
-                future = self._client.submit(_run, shared, pickle.dumps(job), ours, pure=False)
+                future = self._client.submit(_run, shared, dumps(job), ours, pure=False)
                 running[future] = index
                 finishing.add(future)
             if not running:

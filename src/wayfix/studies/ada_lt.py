@@ -3,6 +3,7 @@
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,14 @@ from wayfix.core.errors import InputError
 from wayfix.core.progress import Progress, share, silent
 from wayfix.core.scans import Scans
 from wayfix.core.visits import deal, visit_ids
-from wayfix.formats.datasets import Dataset, open_dataset
+from wayfix.formats.datasets import open_dataset
 from wayfix.methods.settings import HYBRIDS
 from wayfix.reports.page import Section, plotting
 from wayfix.reports.tables import Table
 from wayfix.studies.ada_lt_checks import SHARES, counts_section, difference_section
 from wayfix.studies.ada_lt_drift import drift_section
 from wayfix.studies.results import PUBLISHED, Study, add_legend, draw_lines, panels, table
-from wayfix.studies.trials import ENGINE, LABELS, Split, Trial, baseline
+from wayfix.studies.trials import ENGINE, LABELS, Split, Trial, baseline, each
 
 N_MONTHS = 4
 PROPOSED, HYBRID = "Ada-LT IP", "Ada-LT IP, hybrid"
@@ -43,9 +44,8 @@ HOW_TO_READ = (
 class Month:
     """Every classifier on every kind of features. The target is the test scans, unlabelled."""
 
-    def __init__(self, dataset: Dataset, number: int, seed: int) -> None:
-        survey = dataset.read(f"{number:02}/trn01")
-        tests = [dataset.read(f"{number:02}/tst0{n}") for n in range(1, 6)]
+    def __init__(self, data: tuple[int, Scans, list[Scans]], seed: int) -> None:
+        number, survey, tests = data
         self.number, self.target = number, Scans.concat(tests).without_places()
         self.original = Split(survey, tests, seed, survey.ap_ids)
         selector = methods.MeanSignalSelector().fit(
@@ -103,10 +103,11 @@ def run(data: str, seed: int = 0, progress: Progress = silent) -> Study:
     if not dataset or dataset.name != "uji-library" or "02/trn01" not in dataset.parts:
         raise InputError(f"This study needs the months of uji-library, and {data} lacks them.")
     numbers = [n for n in range(1, N_MONTHS + 1) if f"{n:02}/trn01" in dataset.parts]
-    months = []
-    for number in numbers:
-        months.append(Month(dataset, number, seed))
-        progress(0.5 / len(numbers))
+    surveys_and_tests = [
+        (n, dataset.read(f"{n:02}/trn01"), [dataset.read(f"{n:02}/tst0{t}") for t in range(1, 6)])
+        for n in numbers
+    ]
+    months = each(partial(Month, seed=seed), surveys_and_tests, share(progress, 0.5))
     first = months[0].trials["mean-signal"]
     headlines = {
         f"{label}, month 1": f"{np.mean(first[label].each('manhattan_m')):.2f} m"

@@ -1,16 +1,19 @@
 """Month 1 against every later month: the drift that the paper's tables leave out."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from wayfix import methods
 from wayfix.analysis.periods import read_history
 from wayfix.core.arrays import blocks
+from wayfix.core.history import Period
 from wayfix.core.progress import Progress
+from wayfix.model.model import Model
 from wayfix.reports.page import Section
 from wayfix.studies.results import add_legend, draw_lines, panels, table
-from wayfix.studies.trials import ENGINE, Split
+from wayfix.studies.trials import ENGINE, Split, each
 
 ADAPTED_MONTHS = ("12", "20", "25")  # Adapting the default engine takes too long to do it in all.
 MONTHS_PER_TABLE = 12
@@ -20,24 +23,18 @@ def drift_section(data: str, features: str, seed: int, progress: Progress) -> Se
     history = read_history(data)
     split = Split(history.survey, [period.test for period in history.periods], seed)
     engine = split.run_engine()
+    transferred = each(
+        partial(_transfer, split, features, engine.fitted), history.periods, progress
+    )
+    ada_lt_m, tca_m, adapted_m = map(list, zip(*transferred, strict=True))
     errors_m = {
         "kNN": split.run(methods.Knn()).each("mean_m"),
         "Ada-LT IP, no target": split.run(methods.AdaLT(features=features)).each("mean_m"),
-        "Ada-LT IP": [],
-        "TCA": [],
+        "Ada-LT IP": ada_lt_m,
+        "TCA": tca_m,
         ENGINE: engine.each("mean_m"),
-        f"{ENGINE}, adapted": [],
+        f"{ENGINE}, adapted": adapted_m,
     }
-    for period in history.periods:
-        month, target = replace(split, tests=[period.test]), period.traffic.without_places()
-        errors_m["Ada-LT IP"] += month.run(methods.AdaLT(features=features), target).each("mean_m")
-        errors_m["TCA"] += month.run(methods.Tca(), target).each("mean_m")
-        errors_m[f"{ENGINE}, adapted"] += (
-            month.test_model(engine.fitted.adapt(target)).each("mean_m")
-            if period.name in ADAPTED_MONTHS
-            else [np.nan]
-        )
-        progress(1 / len(history.periods))
     months = [period.name for period in history.periods]
     figure, (axes,) = panels(1, 4)
     draw_lines(axes, months, errors_m, xlabel="Month", ylabel="Mean Euclidean error, m")
@@ -56,3 +53,15 @@ def drift_section(data: str, features: str, seed: int, progress: Progress) -> Se
             for span in blocks(len(months), MONTHS_PER_TABLE)
         ],
     )
+
+
+def _transfer(split: Split, features: str, model: Model, period: Period) -> list[float]:
+    """One month's mean error with Ada-LT IP, with TCA and with the adapted engine."""
+    month, target = replace(split, tests=[period.test]), period.traffic.without_places()
+    trials = [month.run(methods.AdaLT(features=features), target), month.run(methods.Tca(), target)]
+    adapted_m = (
+        month.test_model(model.adapt(target)).each("mean_m")
+        if period.name in ADAPTED_MONTHS
+        else [np.nan]
+    )
+    return [trial.each("mean_m")[0] for trial in trials] + adapted_m

@@ -6,7 +6,7 @@ import numpy as np
 
 from wayfix import methods
 from wayfix.analysis.periods import read_history
-from wayfix.core.progress import Progress, silent
+from wayfix.core.progress import Progress, share, silent
 from wayfix.core.scans import Scans
 from wayfix.reports.bounds import sweep_section
 from wayfix.reports.page import Section, plotting
@@ -19,7 +19,7 @@ MAX_SCANS = 3000  # In each of survey, target and test: there are 80 fits to mak
 CLASSIFIERS = ("tree", "knn", "svm", "logistic", "forest", "mlp")
 PROPOSED, DEFAULT_CLASSIFIER = "HetTL", methods.HetTL().classifier
 SPACES: dict[str, dict[str, Any]] = {
-    **{f"{share:.0%}": {"share": share, "threshold": 1} for share in SHARES},
+    **{f"{kept:.0%}": {"share": kept, "threshold": 1} for kept in SHARES},
     "Two": {"n_components": 2, "threshold": 1},
     "Hybrid": {},
 }
@@ -70,11 +70,11 @@ def run(data: str, seed: int = 0, progress: Progress = silent) -> Study:
 
 
 def _grid(split: Split, target: Scans | None, engine: Trial, progress: Progress) -> Grid:
-    grid = {}
-    for name in CLASSIFIERS:
-        systems = (methods.HetTL(classifier=name, **space) for space in SPACES.values())
-        grid[LABELS[name]] = [split.run(system, target) for system in systems]
-        progress(0.3 / len(CLASSIFIERS))
+    systems = (
+        methods.HetTL(classifier=n, **space) for n in CLASSIFIERS for space in SPACES.values()
+    )
+    trials = iter(split.run_each(systems, target, share(progress, 0.3)))
+    grid = {LABELS[name]: [next(trials) for _ in SPACES] for name in CLASSIFIERS}
     return grid | {PROPOSED: grid[LABELS[DEFAULT_CLASSIFIER]], ENGINE: [engine] * len(SPACES)}
 
 
@@ -115,8 +115,8 @@ def _transfer_section(grids: dict[str, Grid]) -> Section:
 
 def _weights_section(split: Split, target: Scans, grids: dict[str, Grid]) -> Section:
     rows: dict[str, list[Any]] = {}
-    for name in CLASSIFIERS:
-        plain = split.run(methods.HetTL(classifier=name, weighted=False), target)
+    unweighted = (methods.HetTL(classifier=name, weighted=False) for name in CLASSIFIERS)
+    for name, plain in zip(CLASSIFIERS, split.run_each(unweighted, target), strict=True):
         trials = (grids["before"][LABELS[name]][-1], plain, grids["after"][LABELS[name]][-1])
         before_m, plain_m, after_m = (trial.scores.manhattan_m for trial in trials)
         paper = _gain(*(PUBLISHED["hettl"][stage][name][-1] for stage in grids))
@@ -140,8 +140,8 @@ def _gain(before_m: Any, after_m: Any) -> float:
 
 def _threshold_table(split: Split, target: Scans, engine: Trial) -> Table:
     rows: dict[str, list[Any]] = {}
-    for threshold in THRESHOLDS:
-        trial = split.run(methods.HetTL(threshold=threshold), target)
+    trials = split.run_each((methods.HetTL(threshold=t) for t in THRESHOLDS), target)
+    for threshold, trial in zip(THRESHOLDS, trials, strict=True):
         _, pruner, pca = trial.fitted.steps_[-1]
         counts = [pruner.get_support().sum(), pca.n_components_]
         rows[f"Threshold {threshold}"] = [*counts, trial.scores.manhattan_m, trial.scores.mean_m]

@@ -1,11 +1,12 @@
 """The experiments of the paper on PCA for large sites, on any survey with positions."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from wayfix import methods
-from wayfix.core.progress import Progress, silent
+from wayfix.core.progress import Progress, share, silent
 from wayfix.core.scans import Scans
 from wayfix.core.visits import deal, stretch_ids
 from wayfix.formats import read
@@ -15,7 +16,7 @@ from wayfix.reports.accuracy import error_curve
 from wayfix.reports.page import Section, plotting
 from wayfix.studies.pca_sweeps import BEST, classifier, sweep_sections
 from wayfix.studies.results import PUBLISHED, Study, draw_lines, panels, table
-from wayfix.studies.trials import ENGINE, LABELS, Split, Trial, positioned
+from wayfix.studies.trials import ENGINE, LABELS, Split, Trial, each, positioned
 
 MAX_SURVEY_SCANS, MAX_TEST_SCANS = 4000, 1200
 # Survey and test. As in the paper, the test returns to the surveyed points where the data allow.
@@ -35,14 +36,8 @@ def run(data: str, seed: int = 0, progress: Progress = silent) -> Study:
         positioned(survey, MAX_SURVEY_SCANS, seed), [positioned(test, MAX_TEST_SCANS, seed)], seed
     )
     pca = methods.VariancePca().fit(split.source)
-    trials: dict[str, dict[str, Trial]] = {}
-    for name in BEST:
-        trials[name] = {
-            WITHOUT: split.run(classifier(name)),
-            WITH: split.run(classifier(name, share=pca.share)),
-            STRONGEST: split.strongest(pca.n_components_).run(classifier(name)),
-        }
-        progress(0.5 / len(BEST))
+    compared = each(partial(_compare, split, pca), list(BEST), share(progress, 0.5))
+    trials = dict(zip(BEST, compared, strict=True))
     engine = split.run_engine()
     progress(0.2)
     with plotting():
@@ -64,6 +59,14 @@ def run(data: str, seed: int = 0, progress: Progress = silent) -> Study:
         | {label: f"{trial.scores.mean_m:.2f} m" for label, trial in shown.items()},
         sections,
     )
+
+
+def _compare(split: Split, pca: Any, name: str) -> dict[str, Trial]:
+    return {
+        WITHOUT: split.run(classifier(name)),
+        WITH: split.run(classifier(name, share=pca.share)),
+        STRONGEST: split.strongest(pca.n_components_).run(classifier(name)),
+    }
 
 
 def _read(data: str, seed: int) -> tuple[Scans, Scans, str]:

@@ -1,5 +1,6 @@
 """The PCA paper's sweeps of its settings, on an area the size of its own."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -36,21 +37,21 @@ def classifier(name: str, settings: dict[str, Any] | None = None, **reduction: A
 def sweep_sections(site: Split, model: Model) -> list[Section]:
     split = _busiest_area(site)
     engine = split.test_model(model)
+
+    def errors_m(estimators: Iterable[Any]) -> list[float]:
+        return [trial.errors_m.mean() for trial in split.run_each(estimators)]
+
     by_k = {
-        kind: [split.run(classifier("knn", {"k": k}, **r)).errors_m.mean() for k in K_VALUES]
+        kind: errors_m(classifier("knn", {"k": k}, **r) for k in K_VALUES)
         for kind, r in REDUCTIONS.items()
     }
     by_trees = {
-        kind: [
-            split.run(classifier("forest", {"n_trees": n}, **r)).errors_m.mean()
-            for n in TREE_COUNTS
-        ]
+        kind: errors_m(classifier("forest", {"n_trees": n}, **r) for n in TREE_COUNTS)
         for kind, r in REDUCTIONS.items()
     }
     counts = [n for n in COMPONENTS if n <= split.source.shape[1]]
     by_count = {
-        LABELS[name]: [split.run(classifier(name, n_components=n)).errors_m.mean() for n in counts]
-        for name in BEST
+        LABELS[name]: errors_m(classifier(name, n_components=n) for n in counts) for name in BEST
     }
     area = (
         f"The sweeps use {len(split.places)} points, with {len(split.survey):,} survey scans and "
@@ -103,10 +104,10 @@ def _sweep(
 
 def _kernel_section(split: Split, engine: Trial) -> Section:
     trials = {
-        f"{kernel}, {scheme}": [
-            split.run(classifier("svm", {"kernel": kernel, "scheme": scheme}, **reduction))
+        f"{kernel}, {scheme}": split.run_each(
+            classifier("svm", {"kernel": kernel, "scheme": scheme}, **reduction)
             for reduction in REDUCTIONS.values()
-        ]
+        )
         for kernel, scheme in product(KERNELS, SCHEMES)
     }
     figure, axes = panels(2, 3.8)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,9 @@ from wayfix.analysis.evaluation import Evaluation, Scores, evaluate
 from wayfix.core.arrays import Floats
 from wayfix.core.errors import InputError
 from wayfix.core.fixes import Fixes
+from wayfix.core.parallel import Result, spread
 from wayfix.core.places import Places
+from wayfix.core.progress import Progress, silent
 from wayfix.core.scans import Scans
 from wayfix.methods.adapter import even_sample
 from wayfix.methods.base import quietly, seeded
@@ -105,6 +107,11 @@ class Split:
         predict_s = time.process_time() - start_s
         return Trial(list(map(self._scored, answers, self.tests)), fit_s, predict_s, estimator)
 
+    def run_each(
+        self, estimators: Iterable[Any], target: Scans | None = None, progress: Progress = silent
+    ) -> list[Trial]:
+        return each(partial(self.run, target=target), list(estimators), progress)
+
     def _scored(self, points: Any, test: Scans) -> Evaluation:
         fixes = Fixes.unknown(len(test))
         fixes.x[:], fixes.y[:] = self.places.xy_m[points].T
@@ -113,8 +120,11 @@ class Split:
 
     def run_engine(self) -> Trial:
         """Fit and test wayfix's own method, which answers between the points too."""
+        return each(self._run_method, [DEFAULT_METHOD])[0]  # One job, to be timed where it runs.
+
+    def _run_method(self, method: str) -> Trial:
         start_s = time.process_time()
-        model = fit(self.survey, method=DEFAULT_METHOD, seed=self.seed)
+        model = fit(self.survey, method=method, seed=self.seed)
         fit_s = time.process_time() - start_s
         return self.test_model(model)._replace(fit_s=fit_s)
 
@@ -122,6 +132,19 @@ class Split:
         start_s = time.process_time()
         evaluations = [evaluate(model, test) for test in self.tests]
         return Trial(evaluations, 0, time.process_time() - start_s, model)
+
+
+def each(
+    work: Callable[[Any], Result], jobs: Sequence[Any], progress: Progress = silent
+) -> list[Result]:
+    """On the cluster, or else in turn: trials read the processor time of their whole process."""
+    return spread(partial(_reported, work), jobs, progress, threads=False)
+
+
+def _reported(work: Callable[[Any], Result], job: Any, progress: Progress) -> Result:
+    result = work(job)
+    progress(1)
+    return result
 
 
 def baseline(name: str) -> Any:
