@@ -69,7 +69,19 @@ class Training:
         return scores
 
 
-class Locator(Protocol):
+class Voter(Protocol):
+    """A locator, or one member of it."""
+
+    def probabilities(self, readings: Readings) -> Floats:
+        """The (n_scans, n_places) probabilities for a block of scans."""
+
+
+def probabilities_of(voter: Voter, scans: Scans) -> Floats:
+    """The probabilities for any number of scans, which must be over the voter's access points."""
+    return np.concatenate([voter.probabilities(block) for block in scans.blocks()])
+
+
+class Locator(Voter, Protocol):
     """Gives a probability for every place. Decoding, the radius and the file are not its job."""
 
     @property
@@ -82,9 +94,6 @@ class Locator(Protocol):
 
     def fit(self, training: Training, progress: Progress = silent) -> Self:
         """A new locator with these settings. A fitted one may start from what it knows."""
-
-    def probabilities(self, readings: Readings) -> Floats:
-        """The (n_scans, n_places) probabilities for a block of scans."""
 
     def to_arrays(self) -> Arrays:
         """All that was learned, as arrays of numbers."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from wayfix.core.arrays import Arrays, Bools, Floats
 from wayfix.core.likelihood import Likelihood
-from wayfix.core.locator import Training
+from wayfix.core.locator import Training, probabilities_of
 from wayfix.core.parallel import run_all
 from wayfix.core.progress import Progress, share, silent
 from wayfix.core.readings import Readings
@@ -60,23 +60,21 @@ class Ensemble:
         )
 
     def probabilities(self, readings: Readings) -> Floats:
-        total, *others = self._votes(readings)
+        assert self.members, "fit comes first"
+        total, *others = (member.probabilities(readings) for member in self.members)
         total *= self.weights[0]
         for weight, vote in zip(self.weights[1:], others, strict=True):
             vote *= weight
             total += vote
         return total
 
-    def _votes(self, readings: Readings) -> list[Floats]:
-        assert self.members, "fit comes first"
-        return [member.probabilities(readings) for member in self.members]
-
     def _weighted_for(self, held_out: Training, surveyed: Bools) -> Ensemble:
         """Lean towards the weights that do best on held-out scans, as far as they can tell."""
+        assert self.members, "fit comes first"
         # Visits to surveyed spots would favour the member that best memorises them.
         between = ~surveyed[held_out.place_index]
         held_out = held_out.select(between) if between.any() else held_out
-        votes = np.concatenate([self._votes(block) for block in held_out.scans.blocks()], axis=1)
+        votes = np.array([probabilities_of(member, held_out.scans) for member in self.members])
         votes *= surveyed
         candidates = np.unique(
             [

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wayfix.core.arrays import Floats, Ints, group_ids
+from wayfix.core.locator import probabilities_of
 from wayfix.core.places import Places, complete_labels
 from wayfix.core.progress import Progress, share
 from wayfix.core.readings import loudness
@@ -98,8 +99,7 @@ def _log_chances(
     logs = np.zeros((len(reliance), len(part.places)), np.float32)
     for source, weight in voices:
         labeller = _refit(part, source, scans, plan, share(progress, 1 / len(voices)), hurry=True)
-        blocks = scans.on_aps(labeller.ap_ids).blocks()
-        probabilities = np.concatenate([labeller.locator.probabilities(block) for block in blocks])
+        probabilities = probabilities_of(labeller.locator, scans.on_aps(labeller.ap_ids))
         logs += weight[:, None] * pooled(np.log(probabilities + 1e-9), stays)
     return logs
 

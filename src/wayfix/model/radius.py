@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wayfix.core.arrays import Floats
-from wayfix.core.locator import Locator, Training
+from wayfix.core.locator import Locator, Training, probabilities_of
 
 COVERAGE = 0.9
 USUAL_SCALE = 1.2  # What most buildings calibrate to; a survey of a few spots cannot tell.
@@ -28,7 +28,7 @@ class Radius(NamedTuple):
     @classmethod
     def calibrated(cls, locator: Locator, rehearsal: Training, held_out: Training) -> Radius | None:
         """Split conformal calibration, in which every place has the same say."""
-        probabilities = np.concatenate([locator.probabilities(b) for b in held_out.scans.blocks()])
+        probabilities = probabilities_of(locator, held_out.scans)
         # A scan between surveyed spots is nearer to one than a held-out spot is to the next, but
         # no place stands right on it: so count both with the held-out places and without them.
         both = np.concatenate([probabilities, probabilities * rehearsal.occupied])
