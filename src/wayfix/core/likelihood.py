@@ -20,7 +20,7 @@ class Likelihood:
     """
 
     def __init__(self, signals: SignalMap, trusted: Bools | None = None) -> None:
-        self.signals = signals
+        self.signals = signals.astype(np.float16)  # Only kept to be saved.
         share, level_db = signals.heard_share, signals.level_dbm - FAINT_DBM
         # A level that was seldom heard is less sure.
         precision = 1 / (LEVEL_SD_DB**2 * (1 + 0.1 / (signals.heard + PRIOR_VISITS)))
@@ -31,7 +31,7 @@ class Likelihood:
         tables = np.stack([log_heard - log_missing, precision * level_db, precision, log_missing])
         if trusted is not None:
             tables *= trusted[:, None]
-        self._tables = tuple(tables[:3])
+        self._tables = tuple(tables[:3].copy())  # A view would keep the fourth in memory.
         self._log_silence = tables[3].sum(axis=0)
 
     def log_likelihoods(self, readings: Readings) -> Floats:

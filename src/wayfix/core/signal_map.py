@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from wayfix.core.arrays import Floats
 from wayfix.core.locator import Training
@@ -46,12 +47,13 @@ class SignalMap:
         )
         audible = heard > 1e-4  # Exact zeros keep the model file small.
         level_dbm = FAINT_DBM + audible * excess_db / (heard + PRIOR_VISITS)
-        return cls(
-            *(
-                a.astype(np.float16).astype(np.float32)
-                for a in (counts @ kernel, heard * audible, level_dbm)
-            )
+        # Rounded as the model file stores it.
+        return (
+            cls(counts @ kernel, heard * audible, level_dbm).astype(np.float16).astype(np.float32)
         )
+
+    def astype(self, dtype: DTypeLike) -> SignalMap:
+        return SignalMap(*(a.astype(dtype) for a in (self.support, self.heard, self.level_dbm)))
 
     @property
     def heard_share(self) -> Floats:
