@@ -18,6 +18,7 @@ def as_mac(name: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=65536, typed=True)
 def ap_id(name: object) -> str:
     """The spelling under which an access point is stored and shown."""
     return as_mac(str(name)) or str(name).strip()
