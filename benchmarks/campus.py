@@ -2,6 +2,7 @@
 
 import argparse
 import resource
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from time import process_time

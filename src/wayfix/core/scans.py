@@ -128,19 +128,21 @@ class Scans:
         """Join batches end to end, matching access points by name."""
         if len(batches) == 1:
             return batches[0]
-        first_rows = offsets_of(np.array([len(batch) for batch in batches]))
-        first_aps = offsets_of(np.array([len(batch.ap_ids) for batch in batches]))
-        joined = cls.from_readings(
-            int(first_rows[-1]),
-            [ap for batch in batches for ap in batch.ap_ids],
-            np.concatenate([b.scan_index + first_rows[i] for i, b in enumerate(batches)]),
-            np.concatenate([b.ap_index + first_aps[i] for i, b in enumerate(batches)]),
-            np.concatenate([batch.rss_dbm for batch in batches]),
+        known: dict[str, tuple[int, str]] = {}
+        aps, levels_dbm = [], []
+        for batch in batches:  # One at a time: sorting all readings takes far more memory.
+            found = (known.setdefault(ap_key(ap), (len(known), ap))[0] for ap in batch.ap_ids)
+            columns = np.fromiter(found, np.int32)[batch.ap_index]
+            order = np.argsort(batch.scan_index * len(known) + columns, kind="stable")
+            aps.append(columns[order])
+            levels_dbm.append(batch.rss_dbm[order])
+        return cls(
+            tuple(ap for _, ap in known.values()),
+            offsets_of(np.concatenate([batch.n_heard for batch in batches])),
+            np.concatenate(aps),
+            np.concatenate(levels_dbm),
+            *(np.concatenate([getattr(batch, name) for batch in batches]) for name in PER_SCAN),
         )
-        columns: dict[str, Any] = {
-            name: np.concatenate([getattr(b, name) for b in batches]) for name in PER_SCAN
-        }
-        return replace(joined, **columns)
 
     def with_labels(self, **labels: Any) -> Scans:
         """Set `xy_m`, `time_s`, `floor`, `building`, `room`, `device` or `visit`.

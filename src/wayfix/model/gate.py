@@ -15,8 +15,7 @@ from wayfix.core.readings import Readings
 from wayfix.core.scans import Scans
 from wayfix.core.witnesses import router_ids
 from wayfix.model.margins import without_margin
-from wayfix.model.votes import Votes
-from wayfix.model.votes import mean_loudness as mean_loudness
+from wayfix.model.votes import Votes, mean_loudness
 
 UNKNOWN = -1
 STRANGER, IGNORED = -1, -2  # In place of a column.
@@ -27,6 +26,10 @@ STRANGERS_PER_WITNESS = 1.5  # With fewer, a scan is elsewhere if they outnumber
 LOUD_DBM = -70.0
 OVER_PEAK_DB = 8.0  # A reading this far above any in the survey was taken where the survey was not.
 OWN_HEARD_SHARE = 0.9  # The rule needs a part whose scans mostly hear one of its own clearly.
+# Closer by, its own are heard well enough. But one that the survey heard only faintly, and so is
+# a neighbour's, is far over its peak, and the foreign ones drown ours. New routers alone do not
+# do that.
+NEIGHBOURS_PEAK_DBM, DROWNING_DB = -65.0, 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +146,23 @@ class Gate:
                 np.bincount(readings.scan, foreign & (readings.rss_dbm > LOUD_DBM), n_scans) > 0
             )
             here &= ~(is_loud & self.has_own[parts]) | _hears_own(known, self.peak_dbm)
+            here &= ~(self._is_drowned(readings, foreign) & self.has_own[parts])
         return np.where(here, parts, UNKNOWN)
+
+    def _is_drowned(self, readings: Readings, foreign: Bools) -> Bools:
+        known = readings.ap >= 0
+        own = known & (self.peak_dbm[readings.ap * known] >= NEIGHBOURS_PEAK_DBM)
+        drowned = np.bincount(readings.scan, foreign & known & ~own, readings.shape[0]) > 0
+        if drowned.any():
+            own_dbm, foreign_dbm = (_loudest_dbm(readings.keep(kind)) for kind in (own, foreign))
+            drowned &= (own_dbm < LOUD_DBM) & (foreign_dbm > own_dbm + DROWNING_DB)
+        return drowned
+
+
+def _loudest_dbm(readings: Readings) -> Floats:
+    loudest_dbm = np.full(readings.shape[0], -np.inf, np.float32)
+    np.maximum.at(loudest_dbm, readings.scan, readings.rss_dbm)
+    return loudest_dbm
 
 
 def _witnesses(readings: Readings, router: Ints) -> Floats:
@@ -164,9 +183,3 @@ def _hears_own(readings: Readings, peak_dbm: Floats) -> Bools:
 def _clarity(rss_dbm: Floats) -> Floats:
     clarity: Floats = np.interp(rss_dbm, (INAUDIBLE_DBM, CLEAR_DBM), (0.05, 1))
     return clarity
-
-
-def vote_table(loudness: Floats) -> Floats:
-    """From (n_aps, n_parts) loudness, each access point's one vote."""
-    votes: Floats = loudness / (loudness.sum(axis=1, keepdims=True) + 1e-12)
-    return votes.astype(np.float32)

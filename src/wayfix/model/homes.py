@@ -34,9 +34,10 @@ def homes(site: Site, labelled: Scans) -> Homes:
         return Homes(parts, np.zeros((0, 2), int))
 
     near = _parts_near(site, labelled)
-    is_overruled = (near[:, 0] != UNKNOWN) & ~(near == parts[:, None]).any(axis=1)
+    is_near = near != UNKNOWN
+    is_overruled = is_near[:, 0] & ~(is_near & (near == parts[:, None])).any(axis=1)
     parts[is_overruled] = near[is_overruled, 0]
-    rows, columns = np.nonzero((near != UNKNOWN) & (near != parts[:, None]))
+    rows, columns = np.nonzero(is_near & (near != parts[:, None]))
     return Homes(parts, np.unique(np.column_stack([rows, near[rows, columns]]), axis=0))
 
 

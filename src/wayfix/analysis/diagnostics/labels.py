@@ -19,8 +19,8 @@ from wayfix.core.places import APART_M, MAX_PLACES, Places, pairwise_m
 from wayfix.core.scans import Scans
 from wayfix.core.signal_map import SignalMap
 from wayfix.core.visits import deal, stretch_ids, visit_ids
-from wayfix.model.gate import mean_loudness, vote_table
 from wayfix.model.partition import part_ids
+from wayfix.model.votes import Votes
 
 N_FOLDS = 8
 RUN_SCANS = 5  # A room that was visited once is checked in runs of this many scans.
@@ -148,9 +148,9 @@ def _mislabelled(verdicts: Verdicts) -> Iterator[tuple[float, Item]]:
 
 def _strays(survey: Scans, part_of_scan: Ints) -> Iterator[tuple[float, Item]]:
     """Visits that hear another building's access points and hardly any of their own."""
-    loudness = [mean_loudness(survey[rows]) for rows in split_rows(part_of_scan)]
-    votes, visits = vote_table(np.column_stack(loudness)), visit_ids(survey)
-    own = votes[survey.ap_index, part_of_scan[survey.scan_index]]
+    votes, visits = Votes.among(survey, split_rows(part_of_scan)), visit_ids(survey)
+    is_own = votes.parts[survey.ap_index] == part_of_scan[survey.scan_index, None]
+    own = np.vecdot(votes.shares[survey.ap_index], is_own)
     shares = np.bincount(visits[survey.scan_index], own) / np.bincount(visits, survey.n_heard)
     for row in first_rows(visits)[shares < STRAY_SHARE]:
         yield -1, Item(spot_name(survey, int(row)), "hears the access points of another building")

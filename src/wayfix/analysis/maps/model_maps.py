@@ -11,6 +11,7 @@ from wayfix.core.arrays import Floats, Ints, offsets_of
 from wayfix.core.names import ap_key
 from wayfix.core.parallel import one_thread_per_product
 from wayfix.core.scans import Scans
+from wayfix.model.margins import without_margin
 from wayfix.model.model import Model
 
 LEAST_HEARD_SHARE = 0.15  # Where fewer scans hear an access point, it is out of range.
@@ -81,7 +82,7 @@ class ModelMaps:
         """Those in use and those ignored, the most heard first."""
         ap_ids = self._ap_ids
         counts, strongest_dbm = np.zeros(len(ap_ids), int), np.full(len(ap_ids), -np.inf)
-        for scans, _ in self._current:
+        for scans in (without_margin(scans) for scans, _ in self._current):
             columns = scans.columns_in(ap_ids)[scans.ap_index]
             counts += np.bincount(columns[columns >= 0], minlength=len(ap_ids))
             np.maximum.at(strongest_dbm, columns[columns >= 0], scans.rss_dbm[columns >= 0])
