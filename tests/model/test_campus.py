@@ -108,6 +108,12 @@ def test_a_hall_is_split_and_its_seams_do_not_show(hall_model, hall_survey, monk
         assert hall_model.locate_one(scans[is_near].as_dict(row)) == pytest.approx(fix, abs=1e-2)
 
 
+def test_the_surveyors_own_hotspot_does_not_hold_a_hall_together(hall_survey):
+    levels_dbm = np.column_stack([hall_survey.to_array(), np.full(len(hall_survey), -30)])
+    survey = wayfix.Scans.from_array(levels_dbm, xy_m=hall_survey.xy_m)
+    assert np.bincount(partition.part_ids(survey)).max() <= 1024
+
+
 def test_the_survey_holds_no_scan_twice_even_after_additions(hall_model, hall_survey):
     assert sum(len(knowledge.survey) for _, knowledge in hall_model.parts()) > len(hall_survey)
     assert sorted_rows(hall_model.survey) == sorted_rows(hall_survey)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 from scipy.sparse.linalg import eigsh
 
-from wayfix.core.arrays import Floats, Ints, blocks, group_ids
+from wayfix.core.arrays import Floats, Ints, blocks, first_rows, group_ids
 from wayfix.core.places import MAX_PLACES
 from wayfix.core.readings import loudness
 from wayfix.core.scans import Scans
@@ -22,7 +22,8 @@ def cut(survey: Scans, rows: Ints, cells: Ints) -> Ints:
     gaps between buildings and needs no coordinates.
     """
     sounds = _sounds(survey, rows, cells)
-    patches = group_ids(sounds.argmax(axis=1))
+    loudest = group_ids(sounds.argmax(axis=1))
+    patches = group_ids(first_rows(loudest)[loudest])  # Numbered whatever the order of columns.
     links, sizes = _links(_members(patches) @ sounds), np.bincount(patches)
     pieces, waiting, n_pieces = np.zeros(len(sizes), int), [np.arange(len(sizes))], 0
     while waiting:
@@ -35,7 +36,7 @@ def cut(survey: Scans, rows: Ints, cells: Ints) -> Ints:
 
 
 def _sounds(survey: Scans, rows: Ints, cells: Ints) -> csr_array:
-    """(n_cells, n_aps) summed squared loudness."""
+    """(n_cells, n_aps) summed squared loudness, less for what is loud all over, like a hotspot."""
     order, found = np.argsort(cells, kind="stable"), []
     for block in blocks(len(rows), 16_384):
         readings = survey.readings_of(rows[order[block]])
@@ -44,6 +45,8 @@ def _sounds(survey: Scans, rows: Ints, cells: Ints) -> csr_array:
     power, cell, ap = (
         np.concatenate([getattr(some, name) for some in found]) for name in ("data", "row", "col")
     )
+    totals = np.bincount(ap, power)
+    power /= np.maximum(totals[ap], np.average(totals, weights=np.sqrt(totals)))
     return csr_array((power, (cell, ap)))
 
 
@@ -54,13 +57,14 @@ def _members(groups: Ints) -> csr_array:
 def _links(sounds: csr_array) -> csr_array:
     """The cosine of each row with its likest others, both ways."""
     units = csr_array(sounds / np.sqrt((sounds * sounds).sum(axis=1))[:, None])
-    alike, found = (units @ units.T).tocsr(), []
-    for row in range(alike.shape[0]):
-        own = slice(alike.indptr[row], alike.indptr[row + 1])
-        best = np.argsort(-alike.data[own], kind="stable")[: LINKS + 1]
-        found.append((alike.data[own][best], np.full(len(best), row), alike.indices[own][best]))
+    found = []
+    for rows in blocks(units.shape[0]):
+        alike = (units[rows] @ units.T).tocsr()
+        for row, own in enumerate(map(slice, alike.indptr, alike.indptr[1:]), rows.start):
+            best = np.argsort(-alike.data[own], kind="stable")[: LINKS + 1]
+            found.append((alike.data[own][best], np.full(len(best), row), alike.indices[own][best]))
     cosines, first, second = map(np.concatenate, zip(*found, strict=True))
-    links = csr_array((cosines, (first, second)), alike.shape)
+    links = csr_array((cosines, (first, second)))
     return links + links.T
 
 
