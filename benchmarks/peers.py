@@ -1,8 +1,10 @@
 """What the benchmarks share: the data, and scikit-learn's nearest neighbours as the peer."""
 
+import argparse
 import logging
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +39,20 @@ def knn_error_m(survey: wayfix.Scans, test: wayfix.Scans, *, powed: bool) -> flo
     peer = KNeighborsRegressor(9, weights="distance", metric="braycurtis" if powed else "euclidean")
     answers_m = peer.fit(features[0], survey.xy_m).predict(features[1])
     return float(np.linalg.norm(answers_m - test.xy_m, axis=1).mean())
+
+
+def seeded_parser(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(
+        "--seeds", type=int, nargs="+", default=[0], help="fit with each; the baselines run once"
+    )
+    return parser
+
+
+def over_seeds(values: Sequence[float], form: str) -> str:
+    """The mean in this format and, after several seeds, the least and the greatest."""
+    mean, least, greatest = (form.format(of(values)) for of in (np.mean, min, max))
+    return f"{mean} ({least} to {greatest})" if len(values) > 1 else mean
 
 
 def print_row(*cells: object) -> None:
