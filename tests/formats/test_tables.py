@@ -69,6 +69,7 @@ def test_the_path_for_large_files_reads_alike(read_text, rows, monkeypatch, form
     ("table", "message"),
     [
         ("", "is empty"),
+        pytest.param("Title\n\n" * 30 + WIDE, "more than 50 rows above", id="titles"),
         ("-50,-60,100\n-51,-61,100\n", "no header"),
         ("room,a,b\nk,-50,-60\nk,-50\n", "line 3: the header has 3 cells, but this row has 2"),
         ("room,a\nk,-50\nk,-50,-60\n", "line 3: .* this row has 3"),
@@ -108,6 +109,7 @@ def test_the_path_for_large_files_reads_alike(read_text, rows, monkeypatch, form
         ('{"wifi": {"a": -50, "a": -60}}\n', "given twice"),
         ('{"wifi": {"a": "weak"}}\n', "line 1, column 'a': 'weak'"),
         ('{"wifi": {"a": true}}\n', "not a level"),
+        ('# Monday\n{"wifi": {"a": -50}}\n', "line 1: not valid JSON"),
         ('{"wifi": [1]}\n', "must map access points"),
         ('{"a": ' + "[" * 50 + "]" * 50 + "}", "nested more than"),
         pytest.param('{"a": ' * 100_000, "nested more than", id="deep"),
@@ -165,6 +167,11 @@ def test_levels(read_text, rows, caplog, table, options, heard, remark):
 )
 def test_times(read_text, cell):
     assert read_text(f"time,a\n{cell},-50\n").time_s[0] == 1716285600
+
+
+def test_spelled_times_keep_their_minutes_and_seconds(read_text):
+    scans = read_text("time,a\n5/21/2024 10:07:09,-50\n5/21/2024 12:59 AM,-50\n")
+    assert (scans.time_s - 1716285600).tolist() == [429, (59 - 600) * 60]
 
 
 def test_other_rows_settle_the_order_of_day_and_month(read_text):

@@ -13,9 +13,10 @@ from wayfix.core.errors import InputError
 from wayfix.formats import limits
 from wayfix.formats.blocks import Block, Coder, Table, grid_block
 from wayfix.formats.cells import unescape_formula
-from wayfix.formats.header import find_header, parse_header
+from wayfix.formats.header import parse_header
 from wayfix.formats.messages import counted, note
 from wayfix.formats.text import Text
+from wayfix.formats.titles import find_header
 
 DELIMITERS = "\t;|,"  # The comma comes last, because names and titles hold commas too.
 BLOCK_CHARACTERS = 6 * 2**20

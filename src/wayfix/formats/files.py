@@ -62,12 +62,12 @@ def read_pieces(
     """The same, a few megabytes at a time. Its size is limited only if all of it `is_held`."""
     name = name_of(file)
     if file is None:
-        yield from pieces_of(name, sys.stdin.buffer, is_held=is_held)
+        yield from _content(name, sys.stdin.buffer, is_held=is_held)
     elif isinstance(file, Path):
         with accessing(file), file.open("rb") as stream:
             size, done = file.stat().st_size, 0
             limits.check(file, size * is_held, limits.MAX_FILE_BYTES, "bytes")
-            for piece in pieces_of(name, stream, is_held=is_held):
+            for piece in _content(name, stream, is_held=is_held):
                 if size:  # A pipe has none.
                     progress((stream.tell() - done) / size)
                     done = stream.tell()
@@ -76,21 +76,22 @@ def read_pieces(
         with decoding(file, "part of a zip file"), file.open("rb") as member:
             size = file.root.getinfo(file.at).file_size
             limits.check(file, size, limits.MAX_UNPACKED_BYTES, "bytes when unpacked")
-            yield from pieces_of(name, member)
+            yield from _content(name, member)
 
 
-def pieces_of(source: str, stream: IO[bytes], *, is_held: bool = True) -> Iterator[bytes]:
+def _content(source: str, stream: IO[bytes], *, is_held: bool = True) -> Iterator[bytes]:
     """What an open file holds, out of any gzip."""
     head = stream.read(len(GZIP))
     if head != GZIP:
-        pieces, limit, what = _pieces(stream, head), limits.MAX_FILE_BYTES, "bytes"
+        pieces, limit, what = in_pieces(stream, head), limits.MAX_FILE_BYTES, "bytes"
     else:
         pieces, limit = _unpacked(source, stream), limits.MAX_UNPACKED_BYTES
         what = "bytes when unpacked"
-    return limits.capped(source, pieces, limit, what) if is_held else pieces
+    # Drained at once, so that too much is refused before any of it is parsed.
+    return iter(list(limits.capped(source, pieces, limit, what))) if is_held else pieces
 
 
-def _pieces(stream: IO[bytes] | io.BufferedIOBase, head: bytes = b"") -> Iterator[bytes]:
+def in_pieces(stream: IO[bytes] | io.BufferedIOBase, head: bytes = b"") -> Iterator[bytes]:
     # On to the end of a line, so as not to cut a character in two.
     while piece := head + stream.read(PIECE_BYTES) + stream.readline(PIECE_BYTES):
         yield piece
@@ -103,4 +104,4 @@ def _unpacked(source: str, stream: IO[bytes]) -> Iterator[bytes]:
     head = io.BytesIO(GZIP)  # A pipe cannot be wound back.
     rewound: Any = SimpleNamespace(read=lambda size: head.read(size) or stream.read(size))
     with decoding(source, "gzip"), gzip.GzipFile(fileobj=rewound, mode="rb") as unpacked:
-        yield from _pieces(unpacked)
+        yield from in_pieces(unpacked)

@@ -1,4 +1,4 @@
-"""Which row of a table is its header, and what each column holds."""
+"""What each column of a table holds."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -12,7 +12,6 @@ from wayfix.core.errors import InputError
 from wayfix.core.names import ap_key, as_mac
 from wayfix.core.scans import LABELS
 from wayfix.formats import find3, limits
-from wayfix.formats.cells import WORD, as_number
 from wayfix.formats.messages import quoted
 
 CLEAR_LEVEL_DBM = -10  # Numbers between this and 0 are more likely a floor or a height.
@@ -97,40 +96,6 @@ def kind_of(name: str) -> Kind:
         return Kind.FIELD
     is_other = _OTHER_QUANTITY.fullmatch(word) or _OTHER_UNIT.search(name)
     return Kind.OTHER if is_other else Kind.UNCERTAIN
-
-
-def _has_level(row: Sequence[str]) -> bool:
-    return any(as_number(cell, ("dbm",)) <= CLEAR_LEVEL_DBM for cell in set(row))
-
-
-def _likeness(row: Sequence[str]) -> tuple[bool, int]:
-    """How much a row looks like a header: known names first, then many cells and words."""
-    cells = [cell.strip() for cell in row if cell.strip()]
-    words = [cell for cell in cells if as_number(cell) == WORD]
-    n_known = sum(kind_of(word) <= Kind.ACCESS_POINT for word in words[:100])
-    return n_known >= 2, len(cells) + len(words) + n_known
-
-
-def find_header(source: str, rows: Sequence[Sequence[str]]) -> int:
-    """Tell the header from the titles above it, among the first rows of a table."""
-    n_filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    with_level = [i for i, row in enumerate(rows) if _has_level(row)]
-    # Two cells may be a setting among the titles, like "Threshold, -90".
-    n_above = min([i for i in with_level if n_filled[i] > 2] or with_level or [len(rows)])
-    filled = [i for i in range(n_above) if n_filled[i] and i not in with_level]
-    if filled:
-        return max(filled, key=lambda i: _likeness(rows[i]))
-    if n_above == len(rows):
-        raise InputError(f"{source} is empty. A scan table starts with a row of column names.")
-    raise InputError(
-        f"{source}: row {n_above + 1} holds levels, but no header comes before it. Add a first "
-        "row that names the columns. A file of a public data set needs its sibling files beside it."
-    )
-
-
-def looks_like_scans(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether the first rows of a sheet are those of a scan table."""
-    return any(_has_level(row) or _likeness(row)[0] for row in rows)
 
 
 def parse_header(source: str, cells: Sequence[str], aps: Collection[int] = ()) -> Header:

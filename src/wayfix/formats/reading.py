@@ -15,13 +15,15 @@ from wayfix.core.scans import Scans
 from wayfix.formats import limits
 from wayfix.formats.datasets import NAMES, open_dataset
 from wayfix.formats.delimited import delimited_table
-from wayfix.formats.files import STANDARD_STREAM, name_of, pieces_of, read_pieces
+from wayfix.formats.files import STANDARD_STREAM, in_pieces, name_of, read_pieces
 from wayfix.formats.labels import unify_spellings
 from wayfix.formats.levels import Scale
 from wayfix.formats.tables import table_blocks, table_scans
 from wayfix.formats.text import open_text
 
 Source = str | os.PathLike[str]
+# Also below a comment or a code fence, so that the refusal speaks of JSON and not of quotes.
+_JSON = re.compile(r'\s*(\[\s*)?\{|\s*\[\s*[\[\]]|\s*(#|//|```).*\n\s*\{"')
 
 
 class _How(NamedTuple):
@@ -117,8 +119,8 @@ def _read_one(path: str, how: _How) -> Iterator[Scans]:
 
 
 def read_table(source: str, data: bytes) -> Scans:
-    """The scans in the content of a file."""
-    (scans,) = _scans_in(source, pieces_of(source, io.BytesIO(data)), _How(None, Scale()))
+    """The scans in the content of a file, which is already out of any gzip."""
+    (scans,) = _scans_in(source, in_pieces(io.BytesIO(data)), _How(None, Scale()))
     return scans
 
 
@@ -148,8 +150,7 @@ def _scans_in(
         yield parse_walk(source, b"".join(whole))
     else:
         with open_text(source, pieces) as text:
-            is_json = re.match(r"\s*(\[\s*)?\{|\s*\[\s*[\[\]]", text.peek(4096))
-            if is_json or source.lower().endswith((".jsonl", ".ndjson")):
+            if _JSON.match(text.peek(4096)) or source.lower().endswith((".jsonl", ".ndjson")):
                 from wayfix.formats.records import json_table
 
                 table = json_table(source, text, on_disk=in_blocks)

@@ -134,8 +134,8 @@ def _cells(place: str, record: object, columns: _Columns) -> dict[int, Cell]:
                 raise InputError(f"{place}: {quoted(str(name))} is given twice. Keep one of them.")
             if isinstance(cell, dict | list):
                 _check_nested(place, str(name), cell)
+            limits.check(place, column + 1, limits.MAX_COLUMNS, "different keys")
             cells[column] = as_text(cell)
-    limits.check(place, len(columns.names), limits.MAX_COLUMNS, "different keys")
     return cells
 
 

@@ -5,6 +5,7 @@ import re
 import warnings
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +19,7 @@ MAX_UNIX_S = 1e11  # The year 5138. A larger number counts milliseconds or somet
 SPREADSHEET_DAYS = (40_179, 54_789)  # The years 2010 to 2049.
 _CURE = "Write times in ISO 8601, like 2024-05-31T14:05:00, or as Unix seconds."
 _COMPACT = re.compile(r"((?:19|20)\d{6})(?:(\d{6})(\d{3})?)?")
+_CLOCK = re.compile(r"\s\d\d?:([0-5]\d)(?::([0-5]\d))?(?=( ?[AaPp][Mm])?$)")
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d{1,5}E\+(09|1\d)")
 
 
@@ -42,6 +44,17 @@ def as_time_s(text: str, per_second: int = 1) -> float:
 
 def _spelled_times_s(text: str) -> tuple[float, float]:
     """Any other spelling, with the day before the month and with the month before the day."""
+    clock = _CLOCK.search(text)
+    if not clock:
+        return _parsed_times_s(text)
+    # Parsing is slow, so a log's rows share it: once for each hour.
+    past_s = 60 * int(clock[1]) + int(clock[2] or 0)
+    day_first, month_first = _parsed_times_s(f"{text[: clock.start(1)]}00{text[clock.end() :]}")
+    return day_first + past_s, month_first + past_s
+
+
+@lru_cache(maxsize=1024)
+def _parsed_times_s(text: str) -> tuple[float, float]:
     from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 
     text = text.strip()

@@ -13,9 +13,10 @@ from wayfix.formats import limits
 from wayfix.formats.blocks import Block, Table, rows_per_block
 from wayfix.formats.files import decoding
 from wayfix.formats.frames import frame_blocks
-from wayfix.formats.header import find_header, looks_like_scans, parse_header
+from wayfix.formats.header import parse_header
 from wayfix.formats.messages import counted, listing, note, quoted
 from wayfix.formats.parts import choose_parts
+from wayfix.formats.titles import find_header, looks_like_scans
 
 WHAT = "an Excel workbook (xlsx)"
 
