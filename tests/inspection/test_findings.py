@@ -82,6 +82,15 @@ def test_an_access_point_gone_from_later_scans(office, office_survey):
     assert len(inspection.findings) == 1
 
 
+def test_a_sample_of_many_later_scans_shows_a_shift(office, office_survey, monkeypatch):
+    monkeypatch.setattr("wayfix.analysis.diagnostics.comparison.LEAST_LOCATED", 60)
+    monkeypatch.setattr("wayfix.analysis.diagnostics.comparison.LOCATED_PER_SPOT", 0)
+    later = replace(office_survey, rss_dbm=office_survey.rss_dbm - 6).without_places()
+    comparison = inspect(office_survey, later).comparison
+    assert 20 < comparison.n_spots <= 60
+    assert -7.5 < comparison.shift_db < -4
+
+
 def test_access_points_that_later_scans_did_not_go_near_are_not_dead():
     building = Building.office(rooms_per_side=14, n_floors=1, routers_per_floor=24)
     survey, later = people.survey(building), people.traffic(building, 600)

@@ -14,6 +14,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from wayfix import methods
+from wayfix.core import locator
 from wayfix.core.arrays import Arrays, Floats, Ints, ranks_within
 from wayfix.core.errors import InputError
 from wayfix.core.locator import Training
@@ -148,8 +149,7 @@ class EstimatorLocator:
         return blank if takes_nan else make_pipeline(FillUnheard(), blank)
 
     def _loss(self, held_out: Training) -> float:
-        blocks = held_out.scans.blocks()
-        return float(held_out.losses(np.vstack([self.probabilities(b) for b in blocks])).mean())
+        return float(held_out.losses(locator.probabilities_of(self, held_out.scans)).mean())
 
 
 def _starts_with_ours(estimator: Any) -> bool:

@@ -21,10 +21,11 @@ from wayfix.core.errors import InputError
 from wayfix.core.places import nearest, stack
 from wayfix.core.scans import Scans
 from wayfix.drift.changes import Changes
-from wayfix.model.model import fit
+from wayfix.model.model import Model, fit
 
 METHOD = "powed-knn"  # Needs no training, and the verdicts on access points do not depend on it.
 MATCH_M = 4.0  # A later scan further than this from every surveyed spot is compared with none.
+LOCATED_PER_SPOT, LEAST_LOCATED = 5, 5000
 UNCENSORED_DBM = -78.0  # Of fainter levels only the upper ones are heard, which hides a shift.
 SITE_SHIFT_DB = 4.0
 STRANGE_SHARE = 0.1
@@ -50,13 +51,8 @@ class Comparison:
         if not len(later):
             raise InputError("None of the later scans heard an access point.")
         model = fit(survey, method=METHOD).adapt(later.without_places())
-        fixes, spot_of_scan = model.locate(later), survey.spot_ids()
-        located = later.with_labels(
-            xy_m=fixes.xy_m, floor=fixes.floor, building=fixes.building, room=fixes.room
-        )
-        spots = survey[first_rows(spot_of_scan)]
-        told, guessed = _matching_spots(spots, later), _matching_spots(spots, located)
-        at = np.where(told >= 0, told, guessed)
+        spot_of_scan = survey.spot_ids()
+        at = _spots_of(later, survey[first_rows(spot_of_scan)], model)
         before = Pooled.of(survey, spot_of_scan)
         after = Pooled.of(later[at >= 0].on_aps(survey.ap_ids), at[at >= 0])
         _, ours, theirs = np.intersect1d(before.keys, after.keys, return_indices=True)
@@ -118,6 +114,21 @@ class Comparison:
                 "If they are from this site, survey where they were taken.",
                 [Item("later scans", f"{changes.scans_elsewhere:,} of {changes.scans:,}")],
             )
+
+
+def _spots_of(later: Scans, spots: Scans, model: Model) -> Ints:
+    """Each scan's spot by its labels or else by the model; -1 for none."""
+    at = _matching_spots(spots, later)
+    # Locating one costs as much as the survey is large, and a spot's mean needs only a few.
+    untold = np.random.default_rng(0).permutation(np.flatnonzero(at < 0))
+    rows = np.sort(untold[: max(LEAST_LOCATED, LOCATED_PER_SPOT * len(spots))])
+    if len(rows):
+        fixes = model.locate(scans := later[rows])
+        located = scans.with_labels(
+            xy_m=fixes.xy_m, floor=fixes.floor, building=fixes.building, room=fixes.room
+        )
+        at[rows] = _matching_spots(spots, located)
+    return at
 
 
 def _matching_spots(spots: Scans, scans: Scans) -> Ints:
