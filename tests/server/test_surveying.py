@@ -122,6 +122,16 @@ def test_a_spreadsheets_file_is_taken_with_its_notes(site):
     assert "s.csv, line 3" in bad.json()["error"]
 
 
+def test_a_file_is_held_to_the_limits_of_json(site):
+    for table, words in (
+        (f"room,a\nhall,-50\n{'x' * 201},-50\n", "labelled scan 2, room"),
+        ("room,a\n" + "hall,-50\n" * 100_001, "100,000 scans"),
+        ("\n" * 5_000_001, "5,000,000 lines"),
+    ):
+        assert words in site.post("survey/file", content=table).json()["error"]
+    assert site.get(site.url).json()["survey_scans"] == 0
+
+
 def test_a_build_that_cannot_succeed_says_why(site):
     site.patch(site.url, json={"ignored": ["a", "b"]})
     survey(site, "hall", HALL)

@@ -6,6 +6,7 @@ from pathlib import Path
 MAX_JSON_BYTES = 32 << 20  # Each body limit also holds after gunzip.
 MAX_PLAN_BYTES = 32 << 20
 MAX_FILE_BYTES = 256 << 20  # A survey table or a model.
+MAX_FILE_LINES = 5_000_000  # A long table has one per reading.
 MAX_READINGS = 2000  # In one scan.
 MAX_LOCATED_AT_ONCE = 10_000
 MAX_SURVEYED_AT_ONCE = 100_000

@@ -1,5 +1,6 @@
 """What every route shares: the token, a bounded body, and refusals as JSON."""
 
+import asyncio
 import gzip
 import zlib
 from collections.abc import Awaitable, Callable, Coroutine
@@ -74,14 +75,17 @@ async def read_body(request: Request, max_bytes: int) -> bytes:
             body += chunk
             if len(body) > max_bytes:
                 break
-    if body.startswith(b"\x1f\x8b") and len(body) <= max_bytes:
+    whole = bytes(body)
+    if whole.startswith(b"\x1f\x8b") and len(whole) <= max_bytes:
         try:
-            body[:] = gzip.GzipFile(fileobj=BytesIO(body)).read(max_bytes + 1)
+            whole = await asyncio.to_thread(
+                gzip.GzipFile(fileobj=BytesIO(whole)).read, max_bytes + 1
+            )
         except (OSError, EOFError, zlib.error):
             raise Malformed("The body's gzip is cut short or damaged.") from None
-    if max(len(body), int(declared)) > max_bytes:
+    if max(len(whole), int(declared)) > max_bytes:
         raise TooLarge(f"A body here may hold {max_bytes:,} bytes, also after gunzip. Split it.")
-    return bytes(body)
+    return whole
 
 
 def json_response(value: object, status: int = 200) -> Response:

@@ -2,27 +2,21 @@
 
 import asyncio
 import hashlib
-import threading
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from logging.handlers import BufferingHandler
 from typing import Any, NamedTuple
 
-import numpy as np
 import orjson
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from wayfix.core.errors import notes
-from wayfix.core.scans import LABELS
-from wayfix.formats.reading import read_table
-from wayfix.model.fitting import usable_survey
 from wayfix.server.monitoring import SURVEYED
 from wayfix.server.refusals import Refusal
 from wayfix.server.service.access import Caller
 from wayfix.server.service.batching import BATCH_SIZE, Batcher
 from wayfix.server.service.devices import about
 from wayfix.server.service.messages import SurveyScan
+from wayfix.server.service.survey_files import read_survey_file
 from wayfix.server.storage.database import insert_rows
 from wayfix.server.storage.scans import read_survey
 from wayfix.server.storage.sites import AnyRow, ask_for_build, lock_site, name_key, update_site
@@ -70,7 +64,7 @@ class Surveying:
         return bool((await self.add(caller, [scan]))["stored"])
 
     async def add_file(self, caller: Caller, name: str, data: bytes) -> dict[str, Any]:
-        scans, remarks = await asyncio.to_thread(_read_file, name, data)
+        scans, remarks = await asyncio.to_thread(read_survey_file, name, data)
         return await self.add(caller, scans) | {"notes": remarks}
 
 
@@ -157,23 +151,3 @@ def _store(requests: list[tuple[Caller, list[Entry]]]) -> list[dict[str, Any]]:
     results = caller.database.write(work)
     SURVEYED.labels(caller.site.name).inc(sum(result["stored"] for result in results))
     return results
-
-
-def _read_file(name: str, data: bytes) -> tuple[list[SurveyScan], list[str]]:
-    remarks, thread = BufferingHandler(1000), threading.get_ident()
-    remarks.addFilter(lambda record: record.thread == thread)
-    notes.addHandler(remarks)
-    try:
-        scans = usable_survey(read_table(name, data))
-    finally:
-        notes.removeHandler(remarks)
-    numbers = np.column_stack([scans.xy_m, scans.time_s])
-    x, y, time_s = np.where(np.isnan(numbers), np.array(None), numbers).T.tolist()
-    columns = {"x": x, "y": y, "time": time_s, **{name: getattr(scans, name) for name in LABELS}}
-    found = [
-        SurveyScan.model_construct(
-            wifi=scans.as_dict(row), **dict(zip(columns, values, strict=True))
-        )
-        for row, values in enumerate(zip(*columns.values(), strict=True))
-    ]
-    return found, [record.getMessage() for record in remarks.buffer]

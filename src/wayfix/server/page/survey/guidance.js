@@ -9,12 +9,14 @@ const SCANS_PER_ROOM = 12;
 
 /** [text, ...buttons] for the take in progress. */
 export function guidance(record) {
-  const { isWalk, place, scans, taps, until, isSaving } = record.take.value;
+  const { isWalk, place, scans, taps, until, isSaving, problem } = record.take.value;
   const finish = (text) => button(text, record.finish, { kind: "primary small" });
   const cancel = (text) => button(text, record.cancel, { kind: "small" });
   const progress = (max) => h("progress", { max, value: scans, "aria-hidden": true });
   if (isSaving) return ["Saving…"];
-  if (until) return ["These scans are not saved yet.", finish("Try again"), cancel("Discard")];
+  if (until) {
+    return [`These scans are not saved yet. ${problem}`, finish("Try again"), cancel("Discard")];
+  }
   if (isWalk) {
     return [
       `Tap at each turn and at the end. ${count(scans, "scan")} so far.`,

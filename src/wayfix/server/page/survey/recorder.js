@@ -37,7 +37,12 @@ export function recorder(site, scanner, signal, onChange) {
     if (take.value.isWalk && take.value.taps.length < 2) return take.set(null);
     amend({ until: take.value.until ?? nowS(), isSaving: true });
     const ended = take.value;
-    const result = await send(ended).finally(() => amend({ isSaving: false }));
+    // While the screen is open it tells of a failure itself; a toast could cover its button.
+    const result = await send(ended).catch((error) => {
+      if (signal.aborted) throw error;
+      amend({ isSaving: false, problem: error.message });
+    });
+    if (!result) return;
     take.set(null);
     const leftOut = joined(
       result.repeats && count(result.repeats, "repeat"),
