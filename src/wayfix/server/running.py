@@ -1,44 +1,33 @@
-"""Starting the server: the sockets, the first sign-in, the workers, and a clean end."""
+"""Starting the server: the sockets, the first sign-in, and the workers."""
 
-import gc
-import multiprocessing
 import os
 import signal
 import socket
 import ssl
 import tempfile
-import threading
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, closing
+from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
 
 import uvicorn
-from fastapi import FastAPI
 from sqlalchemy import Connection
 from uvicorn.supervisors import Multiprocess
 
 from wayfix.core.errors import InputError
 from wayfix.model.model import Model
-from wayfix.server import udp
-from wayfix.server.http.app import create_app
-from wayfix.server.monitoring import record, start_logging
+from wayfix.server.monitoring import start_logging
 from wayfix.server.mqtt import bridge
 from wayfix.server.service import tokens, versions
-from wayfix.server.service.service import Service
 from wayfix.server.settings import Settings
 from wayfix.server.storage.database import Database
 from wayfix.server.storage.migrations import opened
 from wayfix.server.storage.sites import add_site, find_site, lock_site
+from wayfix.server.worker import GRACE_S, Companion, with_mqtt, with_udp, worker_app
 
-GRACE_S = 10  # For requests under way at shutdown.
 KEEP_ALIVE_S = 75  # Longer than a device's pause between scans, and than a proxy's own.
 UDP_BUFFER_BYTES = 8 << 20
 MAX_FRAME_BYTES = 1024  # A websocket's client has nothing to say but "Hello".
-
-# Something that runs beside the routes in each worker, for as long as the server does.
-Companion: TypeAlias = Callable[[FastAPI], AbstractAsyncContextManager[object]]
 
 
 def serve(
@@ -51,13 +40,13 @@ def serve(
     _check_tls(settings)
     if settings.mqtt_url:
         bridge.configured(settings)  # A slip is refused here, and not in each worker.
-        companions += (_mqtt,)
+        companions += (with_mqtt,)
     listener = _bound(settings.host, settings.port, socket.SOCK_STREAM)
     url = f"http{'s' * bool(settings.tls_cert)}://{_address(listener)}"
     lines = [f"Serving at {url}"]
     if settings.udp_port is not None:
         datagrams = _bound(settings.host, settings.udp_port, socket.SOCK_DGRAM)
-        companions += (partial(_udp, datagrams),)
+        companions += (partial(with_udp, datagrams),)
         lines.append(f"UDP at {_address(datagrams)}")
     with closing(opened(settings.database)) as database:
         if model_path:
@@ -66,7 +55,7 @@ def serve(
             lines.append(f"Sign in at {url}/#signin={code}")
     start_logging()
     config = uvicorn.Config(
-        partial(_worker_app, settings, companions),
+        partial(worker_app, settings, companions),
         factory=True,
         workers=settings.workers,
         http="httptools",
@@ -95,58 +84,6 @@ def serve(
         (server := uvicorn.Server(config)).run([listener])
         if not server.started:
             raise InputError("The server did not start; its log says why.")
-
-
-def _worker_app(settings: Settings, companions: tuple[Companion, ...]) -> FastAPI:
-    start_logging()
-    if parent := multiprocessing.parent_process():
-        threading.Thread(target=_exit_after, args=[parent], daemon=True).start()
-    service = Service(settings, Database(settings.database))
-
-    @asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        async with AsyncExitStack() as stack:
-            stack.callback(service.database.close)
-            await stack.enter_async_context(service.running())
-            for companion in companions:
-                await stack.enter_async_context(companion(app))
-            _end_streams_at_shutdown(service)
-            gc.freeze()  # Or each full collection would walk every imported module, for 50 ms.
-            gc.set_threshold(50_000)  # A batch makes thousands of tuples, and no cycles.
-            record("ready")
-            yield
-        record("stopped")
-
-    return create_app(service, lifespan)
-
-
-def _udp(bound: socket.socket, app: FastAPI) -> AbstractAsyncContextManager[None]:
-    return udp.listening(app.state.service, bound)
-
-
-def _mqtt(app: FastAPI) -> AbstractAsyncContextManager[None]:
-    return bridge.bridging(app.state.service)
-
-
-def _end_streams_at_shutdown(service: Service) -> None:
-    """Uvicorn waits for responses to end before it tells the app, and a live stream never does."""
-
-    def on_signal(uvicorns: Callable[..., object], *args: object) -> None:
-        service.live.is_closing = True
-        uvicorns(*args)
-        # A database that has gone silent would hold its threads, and so the process, for ever.
-        last_resort = threading.Timer(2 * GRACE_S, os._exit, [1])
-        last_resort.daemon = True
-        last_resort.start()
-
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        if callable(handler := signal.getsignal(stop)):
-            signal.signal(stop, partial(on_signal, handler))
-
-
-def _exit_after(parent: multiprocessing.process.BaseProcess) -> None:
-    parent.join()
-    os._exit(1)
 
 
 def _adopt_as_default(database: Database, path: Path) -> None:
