@@ -26,6 +26,12 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_CELLS", 600)
 
 
+def in_one_block(path):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tables, "DRAFT_READINGS", 10**9)
+        return wayfix.read(path)
+
+
 def late(header, usual, last):
     """A table whose last row alone settles something."""
     return "\n".join([header, *[usual] * 30, last, ""])
@@ -63,7 +69,7 @@ def test_the_last_row_counts_for_the_first_block(tmp_path, rows, caplog, table, 
     assert len(parts) > 1 or table.startswith("scan")
     assert {name: rows(parts[0])[0].get(name) for name in first} == first
     assert [remark in message for message in caplog.messages] == [True] * bool(remark)
-    assert rows(Scans.concat(parts)) == rows(wayfix.read(path))
+    assert rows(Scans.concat(parts)) == rows(wayfix.read(path)) == rows(in_one_block(path))
 
 
 @pytest.mark.parametrize(
@@ -84,7 +90,7 @@ def test_the_last_row_counts_for_the_first_block(tmp_path, rows, caplog, table, 
 def test_a_refusal_comes_before_any_block_and_names_the_same_place(tmp_path, table, message):
     (path := tmp_path / "table").write_text(table)
     with pytest.raises(InputError, match=message) as whole:
-        wayfix.read(path)
+        in_one_block(path)
     with pytest.raises(InputError) as in_blocks:
         next(wayfix.read_blocks(path))
     assert str(in_blocks.value) == str(whole.value)
@@ -108,7 +114,7 @@ def test_rows_in_any_order_are_joined_and_the_cost_is_noted(tmp_path, rows, capl
     scans = Scans.concat(list(wayfix.read_blocks(path)))
     assert "sort it by scan" in caplog.text
     assert scans.room.tolist() == [f"r{s}" for s in dict.fromkeys(pairs[:, 0])]
-    assert rows(scans) == rows(wayfix.read(path))
+    assert rows(scans) == rows(in_one_block(path))
 
 
 def test_parquet_with_its_readings_nested(tmp_path, rows):

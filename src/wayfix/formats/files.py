@@ -87,8 +87,11 @@ def _content(source: str, stream: IO[bytes], *, is_held: bool = True) -> Iterato
     else:
         pieces, limit = _unpacked(source, stream), limits.MAX_UNPACKED_BYTES
         what = "bytes when unpacked"
-    # Drained at once, so that too much is refused before any of it is parsed.
-    return iter(list(limits.capped(source, pieces, limit, what))) if is_held else pieces
+    if not is_held:
+        return pieces
+    # What has no known size is drained at once, so that too much is refused before any parsing.
+    pieces = limits.capped(source, pieces, limit, what)
+    return iter(list(pieces)) if head == GZIP or not stream.seekable() else pieces
 
 
 def in_pieces(stream: IO[bytes] | io.BufferedIOBase, head: bytes = b"") -> Iterator[bytes]:

@@ -29,7 +29,7 @@ _JSON = re.compile(r'\s*(\[\s*)?\{|\s*\[\s*[\[\]]|\s*(#|//|```).*\n\s*\{"')
 class _How(NamedTuple):
     part: str | None
     scale: Scale
-    in_blocks: bool = False
+    on_disk: bool = False
     progress: Progress = silent  # Goes through the file twice: as bytes, and as scans.
 
 
@@ -68,7 +68,8 @@ def read(
     part = None if part is None else str(part)
     named = (split_part(item, part) for item in sources)
     batches = [scans for path, own in named for scans in _read_one(path, _How(own, scale))]
-    return unify_spellings("the files", Scans.concat(batches)) if batches[1:] else batches[0]
+    joined = Scans.concat(batches)
+    return unify_spellings("the files", joined) if sources[1:] else joined
 
 
 def read_blocks(
@@ -89,7 +90,7 @@ def read_blocks(
         raise InputError("read_blocks takes one path. Call it for each file.")
     scale = Scale(not_heard, str(unit or "dbm").lower())
     path, part = split_part(source, None if part is None else str(part))
-    return _read_one(path, _How(part, scale, in_blocks=True, progress=share(progress, 0.5)))
+    return _read_one(path, _How(part, scale, on_disk=True, progress=share(progress, 0.5)))
 
 
 def split_part(source: Source, part: str | None = None) -> tuple[str, str | None]:
@@ -114,20 +115,19 @@ def _read_one(path: str, how: _How) -> Iterator[Scans]:
             f"{path} holds none of the known data sets ({', '.join(NAMES)}). "
             "Name the scan tables themselves, unpacked."
         )
-    with closing(read_pieces(file, is_held=not how.in_blocks, progress=how.progress)) as pieces:
+    with closing(read_pieces(file, is_held=not how.on_disk, progress=how.progress)) as pieces:
         yield from _scans_in(path if file else name_of(None), pieces, how, file)
 
 
 def read_table(source: str, data: bytes) -> Scans:
     """The scans in the content of a file, which is already out of any gzip."""
-    (scans,) = _scans_in(source, in_pieces(io.BytesIO(data)), _How(None, Scale()))
-    return scans
+    return Scans.concat(list(_scans_in(source, in_pieces(io.BytesIO(data)), _How(None, Scale()))))
 
 
 def _scans_in(
     source: str, pieces: Iterator[bytes], how: _How, file: Path | None = None
 ) -> Iterator[Scans]:
-    part, scale, in_blocks, progress = how
+    part, scale, on_disk, progress = how
     # Readers are imported when needed: a command that locates one scan must start quickly.
     head = next(pieces, b"")
     pieces = chain([head] if head else [], pieces)
@@ -142,8 +142,8 @@ def _scans_in(
     elif head.startswith(b"PAR1") and b"\0" in head:
         from wayfix.formats.parquet import open_parquet
 
-        with open_parquet(source, pieces, file, on_disk=in_blocks) as table:
-            yield from table_blocks(table, scale, in_blocks=in_blocks, progress=progress)
+        with open_parquet(source, pieces, file, on_disk=on_disk) as table:
+            yield from table_blocks(table, scale, on_disk=on_disk, progress=progress)
     elif b"\tTYPE_WIFI\t" in head:
         from wayfix.formats.datasets.walks import parse_walk
 
@@ -153,7 +153,7 @@ def _scans_in(
             if _JSON.match(text.peek(4096)) or source.lower().endswith((".jsonl", ".ndjson")):
                 from wayfix.formats.records import json_table
 
-                table = json_table(source, text, on_disk=in_blocks)
+                table = json_table(source, text, on_disk=on_disk)
             else:
                 table = delimited_table(source, text)
-            yield from table_blocks(table, scale, in_blocks=in_blocks, progress=progress)
+            yield from table_blocks(table, scale, on_disk=on_disk, progress=progress)

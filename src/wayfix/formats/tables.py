@@ -44,20 +44,19 @@ class Shape(Protocol):
 
 def table_scans(table: Table, scale: Scale) -> Scans:
     """Apply the rules that hold for a scan table, wherever it came from."""
-    (scans,) = table_blocks(table, scale, in_blocks=False)
-    return scans
+    return Scans.concat(list(table_blocks(table, scale, on_disk=False)))
 
 
 def table_blocks(
-    table: Table, scale: Scale, *, in_blocks: bool, progress: Progress = silent
+    table: Table, scale: Scale, *, on_disk: bool, progress: Progress = silent
 ) -> Iterator[Scans]:
-    """The same scans as one block or, `in_blocks`, as many, which wait their turn on disk."""
+    """The same scans in at least one block. They wait their turn in memory or `on_disk`."""
     fields, levels = Fields(table), Levels(table.source, scale)
-    with Drafts(on_disk=in_blocks) as drafts:
+    with Drafts(on_disk=on_disk) as drafts:
         shape: Shape = (Long if table.header.is_long else Wide)(table, fields, levels, drafts)
         n_held = 0
         for block in _below_units(table):
-            if in_blocks and n_held >= DRAFT_READINGS:
+            if n_held >= DRAFT_READINGS:
                 shape.draft()
                 n_held = 0
             n_held += shape.add(block)
