@@ -48,9 +48,11 @@ def write(form, n_scans, n_buildings):
 
 
 def temporary_bytes(pid):
+    """The size of its files that have no name, each once though it be open twice."""
     with suppress(OSError):
         files = Path(f"/proc/{pid}/fd").iterdir()
-        return sum(f.stat().st_size for f in files if str(f.readlink()).endswith("(deleted)"))
+        unnamed = (f.stat() for f in files if str(f.readlink()).endswith("(deleted)"))
+        return sum({stat.st_ino: stat.st_size for stat in unnamed}.values())
     return 0
 
 
