@@ -39,10 +39,6 @@ def cluster(address: str | None) -> Iterator[None]:
             _remote.reset(token)
 
 
-def on_cluster() -> bool:
-    return _remote.get() is not None
-
-
 def spread(
     work: Callable[[Job, Progress], Result],
     jobs: Sequence[Job],

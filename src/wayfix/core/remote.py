@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import logging
 import pickle
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,7 +11,7 @@ from importlib.metadata import version
 from itertools import islice
 from typing import Any
 
-from wayfix.core.errors import InputError, notes
+from wayfix.core.errors import InputError, collected_notes, notes
 from wayfix.core.parallel import Job, Result, one_thread_per_product
 from wayfix.core.progress import Progress, silent
 
@@ -23,7 +21,7 @@ try:
     from distributed.comm.core import CommClosedError, connect
     from distributed.protocol.pickle import dumps  # Also packs what a notebook defines.
 except ImportError as error:
-    raise InputError("A cluster needs Dask: pip install 'wayfix[cluster]'.") from error
+    raise InputError('A cluster needs Dask: pip install ".[cluster]".') from error
 
 ANSWER_S = 10  # A scheduler that is silent for this long is taken to be absent.
 JOBS_PER_THREAD = 2  # The scheduler holds a copy of each job under way, so send few ahead.
@@ -110,16 +108,5 @@ def _run(
     work: Callable[[Any, Progress], Result], job: bytes, senders_version: str
 ) -> tuple[Result, list[str]]:
     """On a worker: the result, and the notes that the user would have seen at home."""
-    remarks, thread = list[str](), threading.get_ident()
-
-    def take(record: logging.LogRecord) -> bool:
-        if record.thread == thread:
-            remarks.append(record.getMessage())
-        return True
-
-    notes.addFilter(take)
-    try:
-        with one_thread_per_product():
-            return work(_unpickled(job, senders_version), silent), remarks
-    finally:
-        notes.removeFilter(take)
+    with collected_notes() as remarks, one_thread_per_product():
+        return work(_unpickled(job, senders_version), silent), remarks

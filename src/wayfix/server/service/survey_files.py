@@ -1,12 +1,9 @@
 """An uploaded table as survey scans, under the limits that hold for JSON."""
 
-import threading
-from logging.handlers import BufferingHandler
-
 import numpy as np
 from pydantic import TypeAdapter
 
-from wayfix.core.errors import notes
+from wayfix.core.errors import collected_notes
 from wayfix.core.scans import LABELS
 from wayfix.formats.reading import read_table
 from wayfix.model.fitting import usable_survey
@@ -25,15 +22,10 @@ def read_survey_file(name: str, data: bytes) -> tuple[list[SurveyScan], list[str
     """Its labelled scans, and the reader's notes."""
     if data.count(b"\n") > MAX_FILE_LINES:
         raise TooLarge(f"{name} {TOO_MANY}")
-    remarks, thread = BufferingHandler(1000), threading.get_ident()
-    remarks.addFilter(lambda record: record.thread == thread)
-    notes.addHandler(remarks)
-    try:
+    with collected_notes() as remarks:
         if len(scans := read_table(name, data)) > MAX_SURVEYED_AT_ONCE:
             raise TooLarge(f"{name} {TOO_MANY}")
         scans = usable_survey(scans)
-    finally:
-        notes.removeHandler(remarks)
     numbers = np.column_stack([scans.xy_m, scans.time_s])
     x, y, time_s = np.where(np.isnan(numbers), np.array(None), numbers).T.tolist()
     columns = {"x": x, "y": y, "time": time_s, **{key: getattr(scans, key) for key in LABELS}}
@@ -44,4 +36,4 @@ def read_survey_file(name: str, data: bytes) -> tuple[list[SurveyScan], list[str
             found.append(checked(_SURVEY_SCAN, fields))
         except Refusal as error:
             raise Refusal(f"{name}, labelled scan {row + 1:,}, {error}") from None
-    return found, [record.getMessage() for record in remarks.buffer]
+    return found, remarks
