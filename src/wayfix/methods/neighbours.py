@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -97,7 +98,7 @@ class PowedKnn(PlainKnn):
         return norms
 
     def _features(self, rss_dbm: Floats) -> Floats:
-        powed: Floats = np.maximum(1 - rss_dbm / POWED_FLOOR_DBM, 0) ** np.e
+        powed: Floats = np.maximum(1 - rss_dbm / POWED_FLOOR_DBM, 0) ** math.e
         return powed
 
     def _distances(self, readings: Readings) -> Floats:
