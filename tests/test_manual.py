@@ -34,7 +34,8 @@ wayfix() {{
 }}
 curl() {{ command curl --silent --show-error --fail-with-body --noproxy '*' "$@"; }}
 nmcli() {{ printf '%s\\n' '02\\:00\\:00\\:00\\:00\\:01:70:2412 MHz:6869'; }}
-mosquitto_pub() {{ :; }}; uv() {{ :; }}; pip() {{ :; }}; dask() {{ :; }}; sleep() {{ return 1; }}
+mosquitto_pub() {{ :; }}; .ci/run() {{ :; }}
+uv() {{ :; }}; pip() {{ :; }}; dask() {{ :; }}; sleep() {{ return 1; }}
 """
 
 
@@ -73,7 +74,9 @@ def folder(site, tmp_path, monkeypatch):
     write_scans(wayfix.Scans.concat([survey, wayfix.read("walks.csv")]), "walks.csv")
     for name in ("today", "last-month", "recent", "walk", "monday", "tuesday"):
         write_scans(labelled.without_places(), f"{name}.csv")
-    write_scans(labelled.without_places(), "tuesday.parquet")
+    Path("logs").mkdir()
+    for name in ("tuesday.parquet", "year.csv.gz", "logs/may.csv.gz", "logs/june.csv.gz"):
+        write_scans(labelled.without_places(), name)
     return tmp_path
 
 

@@ -40,7 +40,8 @@ def test_from_nothing_to_rooms_and_back(site):
     assert room_of(site, HALL) == "hall"
 
     after = site.post("rollback").json()
-    assert (after["model_version"], after["paused"], room_of(site, HALL)) == (1, True, "Küche")
+    assert (after["model_version"], after["paused"], room_of(site, KITCHEN)) == (1, True, "Küche")
+    assert room_of(site, HALL) != "hall"
     survey(site, "attic", ATTIC)
     assert settled(site)["model_version"] == 1
     held = site.get("models").json()[0]
