@@ -17,13 +17,9 @@ class Likelihood:
     """Each access point is heard by chance, at a normal level; the phone adds an unknown offset.
 
     Access points that are not `trusted` count neither when heard nor when missing.
-    A `sharpness` above 1 makes it surer of its likeliest places.
     """
 
-    def __init__(
-        self, signals: SignalMap, trusted: Bools | None = None, sharpness: float = 1
-    ) -> None:
-        self.sharpness = sharpness
+    def __init__(self, signals: SignalMap, trusted: Bools | None = None) -> None:
         self.signals = signals.astype(np.float16)  # Only kept to be saved.
         share, level_db = signals.heard_share, signals.level_dbm - FAINT_DBM
         # A level that was seldom heard is less sure.
@@ -53,7 +49,7 @@ class Likelihood:
         logs += (residuals * residuals / (precisions[0] + OFFSET_SD_DB**-2) - precisions[2]) / 2
         logs += linears[1] + self._log_silence
         counts = np.maximum(np.bincount(readings.scan, minlength=len(logs)), 1)
-        logs /= TEMPERATURE / self.sharpness * np.sqrt(counts, dtype=np.float32)[:, None]
+        logs /= TEMPERATURE * np.sqrt(counts, dtype=np.float32)[:, None]
         return logs
 
     def probabilities(self, readings: Readings) -> Floats:

@@ -21,7 +21,6 @@ from wayfix.engine.recipes import TIGHT, WIDE
 RECIPES = (TIGHT, WIDE)
 USUAL_WEIGHTS = (0.36, 0.36, 0.28)  # The tight network, the wide one, the likelihood.
 ROOMS_ONLY_WEIGHTS = (0.15, 0.15, 0.7)  # With no neighbours to blend, the networks gain less.
-LIKELIHOOD_SHARPNESS = 1.5  # The other members supply the doubt that it needs on its own.
 HURRIED_EFFORT = 0.3  # Of the steps, in a rehearsal or when a rough result will do.
 REFIT_EFFORT = 0.75  # When starting from trained networks.
 
@@ -52,7 +51,7 @@ class Ensemble:
 
         tight, wide = run_all(fit_network, range(len(RECIPES)))
         usual = USUAL_WEIGHTS if training.places.measured.any() else ROOMS_ONLY_WEIGHTS
-        members = tight, wide, Likelihood(SignalMap.of(training), sharpness=LIKELIHOOD_SHARPNESS)
+        members = tight, wide, Likelihood(SignalMap.of(training))
         fitted = Ensemble(members, self.weights if self.members else usual)
         return (
             fitted._weighted_for(training.held_out, training.occupied)
@@ -101,11 +100,7 @@ class Ensemble:
             }
         halved = {name: array.astype(np.float16) for name, array in arrays.items()}
         powers = [network.input_power for network in self.members[:2]]
-        return halved | {
-            "weights": np.array(self.weights),
-            "input_powers": np.array(powers),
-            "sharpness": np.array(likelihood.sharpness),
-        }
+        return halved | {"weights": np.array(self.weights), "input_powers": np.array(powers)}
 
     def with_arrays(self, arrays: Arrays) -> Ensemble:
         tight, wide = (
@@ -115,6 +110,4 @@ class Ensemble:
         signals = SignalMap(
             *(arrays[f"map/{f.name}"].astype(np.float32) for f in fields(SignalMap))
         )
-        sharpness = float(arrays.get("sharpness", 1))  # Format 1 has none.
-        likelihood = Likelihood(signals, sharpness=sharpness)
-        return Ensemble((tight, wide, likelihood), tuple(arrays["weights"].tolist()))
+        return Ensemble((tight, wide, Likelihood(signals)), tuple(arrays["weights"].tolist()))

@@ -48,7 +48,6 @@ def train(
         for optimiser in optimisers:
             optimiser.step(rate, step + 1)
         progress(1 / recipe.steps)
-    network.layers[-1] *= recipe.sharpness
     return replace(
         network, layers=[w.astype(np.float16).astype(np.float32) for w in network.layers]
     )

@@ -19,7 +19,6 @@ class Recipe:
     steps: int
     learning_rate: float
     weight_decay: float
-    sharpness: float  # Once trained, its probabilities are raised to this power.
 
 
 # Trusts the survey's detail: best where it is dense.
@@ -36,7 +35,6 @@ TIGHT = Recipe(
     steps=2200,
     learning_rate=0.006,
     weight_decay=0.05,
-    sharpness=1,
 )
 
 # Bridges gaps and differences between phones: best where the survey is sparse.
@@ -53,5 +51,4 @@ WIDE = Recipe(
     steps=1400,
     learning_rate=0.006,
     weight_decay=0.15,
-    sharpness=1.5,  # A wide bump teaches more, but would blur the answer.
 )
