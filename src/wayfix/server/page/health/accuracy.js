@@ -82,7 +82,7 @@ export function accuracyTab(site, signal) {
       figures(
         ["Typical radius", typical_radius == null ? "–" : metres(typical_radius)],
         ["Access points", number(access_points.filter(({ ignored }) => !ignored).length)],
-        ["Survey scans", number(site.info.value.survey_scans)],
+        ["Survey scans", site.info.value.survey_scans ? number(site.info.value.survey_scans) : "–"],
       ),
       field.value &&
         h(

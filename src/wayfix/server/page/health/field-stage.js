@@ -16,13 +16,16 @@ export function perMap(site, signal, load) {
   return result;
 }
 
-export const noMapYet = (site) =>
-  empty(
+export function noMapYet(site) {
+  const { learning, problem } = site.info.value;
+  if (learning && !problem) return empty("health", "Learning the map…", "It appears here by itself.");
+  return empty(
     "health",
-    site.info.value.learning ? "Learning the map…" : "No map yet",
-    site.info.value.problem ?? "Once the site is surveyed, this shows how well wayfix knows it.",
+    "No map yet",
+    problem ?? "Once the site is surveyed, this shows how well wayfix knows it.",
     site.me.role !== "viewer" && linkButton("Start surveying", site.link("survey"), "primary"),
   );
+}
 
 /** The bounds of a floor's rooms, if only the field's outermost cells reach past them. */
 function walls(floor, points, spacingM) {

@@ -141,13 +141,16 @@ export function liveScreen(site, signal) {
 function nextStep(site, sightings) {
   const action = (text, ...to) =>
     site.isAdmin && linkButton(text, site.link(...to), "primary small");
+  const { model_version, learning, problem } = site.info.value;
+  if (model_version === null && learning && !problem)
+    return ["Learning the map", "Devices appear here once it is ready."];
   if (!sightings.length)
     return [
       "No device has sent a scan yet",
       "Devices appear here as their scans arrive.",
       action("Connect a device", "setup", "devices"),
     ];
-  if (site.info.value.model_version === null)
+  if (model_version === null)
     return [
       "Nothing learned yet",
       "Scans are arriving. A survey lets wayfix place them.",

@@ -4,7 +4,7 @@ import { query } from "../core/api.js";
 import { cell } from "../core/cells.js";
 import { h, region } from "../core/dom.js";
 import { count } from "../core/words.js";
-import { removeBatch } from "../survey/batches.js";
+import { removeScans } from "../survey/removal.js";
 import { notice, section } from "../ui/content.js";
 import { button, field, form, numberField, submitButton } from "../ui/controls.js";
 import { ask } from "../ui/dialog.js";
@@ -20,7 +20,7 @@ function surveyFile(site, signal) {
     const added = await site.api.post(`/survey/file${query({ name: file.name })}`, file);
     const repeats = added.repeats ? ` Left out ${count(added.repeats, "repeat")}.` : "";
     toast(`Added ${count(added.stored, "scan")} from ${file.name}.${repeats}`, {
-      undo: added.stored > 0 && (() => removeBatch(site, added.batch)),
+      undo: added.stored > 0 && (() => removeScans(site, { batch: added.batch })),
     });
     notes.set([...new Set([...notes.value, ...added.notes])]);
     await site.info.reload();

@@ -7,30 +7,28 @@ import { field } from "../ui/controls.js";
 import { ask } from "../ui/dialog.js";
 import { toast } from "../ui/toast.js";
 
-export async function changeFloor(site, floor, changes) {
+async function changeFloor(site, floor, changes) {
   await site.api.patch(`/floors/${floor.id}`, changes);
   await site.floors.reload();
 }
 
 /** Saves `edit(zones)`. It starts from the server's list, so as not to undo another admin's room. */
-export async function changeZones(site, floor, edit) {
+export async function changeZones(site, floor, edit, otherChanges = {}) {
   const { zones } = (await site.api.get("/floors")).find(({ id }) => id === floor.id);
-  await changeFloor(site, floor, { zones: edit(zones) });
+  await changeFloor(site, floor, { ...otherChanges, zones: edit(zones) });
 }
 
 /** Gives a floor another scale or origin. Its rooms stay where they are on the drawing. */
 export async function reframe(site, floor, changes, message) {
   const frame = ({ metres_per_px, origin_x, origin_y }) => ({ metres_per_px, origin_x, origin_y });
-  const move = async (from, to) => {
+  const move = (from, to) => {
     const moved = (zone) =>
       corners(zone)
         .map((corner) => carried(corner, from, to))
         .map(({ x, y }) => [x, y]);
-    const { zones } = (await site.api.get("/floors")).find(({ id }) => id === floor.id);
-    await changeFloor(site, floor, {
-      ...frame(to),
-      zones: from.isScaleGuessed ? zones : zones.map((zone) => ({ ...zone, polygon: moved(zone) })),
-    });
+    const edit = (zones) =>
+      from.isScaleGuessed ? zones : zones.map((zone) => ({ ...zone, polygon: moved(zone) }));
+    return changeZones(site, floor, edit, frame(to));
   };
   const after = frame({ ...floor, ...changes });
   await move(floor, after);

@@ -1,6 +1,6 @@
 import { derived, resource } from "../core/cells.js";
 import { h, region } from "../core/dom.js";
-import { metres, number } from "../core/words.js";
+import { coordinates, metres, number } from "../core/words.js";
 import { area, corners, isScaled, placedOn } from "../plan/geometry.js";
 import { floorChoice, nameOf, prompt, stage, workspace } from "../plan/stage.js";
 import { list, row, section } from "../ui/content.js";
@@ -139,7 +139,7 @@ function settings(site, floor, planFile, use) {
         {
           glyph: "target",
           title: "Lower left corner",
-          detail: `${origin_x.toFixed(1)}, ${origin_y.toFixed(1)} m`,
+          detail: coordinates({ x: origin_x, y: origin_y }),
         },
         toolButton("Align", "Align the plan", alignTool),
       ),

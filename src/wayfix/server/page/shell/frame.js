@@ -16,7 +16,8 @@ export function frame(site, signal) {
   let home; // Chosen once, so that the screen does not change under the user when a map appears.
   const screen = derived(signal, [route, site.info, site.floors], () => {
     if (!site.info.value || !site.floors.value) return null;
-    home ??= site.isAdmin && site.info.value.model_version === null ? screens.at(-1) : screens[0];
+    const { model_version, learning } = site.info.value;
+    home ??= site.isAdmin && model_version === null && !learning ? screens.at(-1) : screens[0];
     return screens.find(({ id }) => id === route.value.screen) ?? home;
   });
   const tabs = () => screen.value?.tabs ?? [];

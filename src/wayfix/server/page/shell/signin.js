@@ -38,7 +38,7 @@ export async function takeCredentialsFromAddress() {
 export const signInScreen = (signal) =>
   gate(
     "Sign in",
-    "Open the link that the server printed when it first started, or paste a token.",
+    "Open the link that the server printed when it first started, or paste a link or a token.",
     region(
       signal,
       [signInProblem],
@@ -59,6 +59,6 @@ export const signInScreen = (signal) =>
     h(
       "p.muted.small",
       "No token? Ask an admin, or run this on the server: ",
-      h("code", "wayfix token create --site '*' --role admin"),
+      h("code", "wayfix token link"),
     ),
   );

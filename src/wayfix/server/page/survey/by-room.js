@@ -1,13 +1,12 @@
 // Surveying by room name, which needs no plan.
 
-import { query } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { byName, count } from "../core/words.js";
 import { badge, list, row, section } from "../ui/content.js";
 import { button, field, form, iconButton, submitButton } from "../ui/controls.js";
 import { ask } from "../ui/dialog.js";
-import { toast } from "../ui/toast.js";
 import { guidance } from "./guidance.js";
+import { removeScans } from "./removal.js";
 
 export function byRoom(site, record, isPaired, coverage, onChange) {
   const isIdle = isPaired && !record.take.value;
@@ -26,8 +25,7 @@ export function byRoom(site, record, isPaired, coverage, onChange) {
       confirm: "Forget room",
       isDangerous: true,
       async submit() {
-        const { removed } = await site.api.delete(`/survey${query({ room })}`);
-        toast(`Removed ${count(removed, "scan")} from the survey.`);
+        await removeScans(site, { room });
         await onChange();
       },
     });

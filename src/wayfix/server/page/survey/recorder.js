@@ -4,7 +4,7 @@ import { cell } from "../core/cells.js";
 import { nowS } from "../core/clock.js";
 import { coordinates, count, floorName, joined } from "../core/words.js";
 import { attempt, toast } from "../ui/toast.js";
-import { removeBatch } from "./batches.js";
+import { removeScans } from "./removal.js";
 
 export const SCANS_PER_SPOT = 3;
 const LONGEST_S = 20 * 60; // The server labels scans up to half an hour old.
@@ -62,7 +62,7 @@ export function recorder(site, scanner, signal, onChange) {
   });
 
   async function undo(entry) {
-    await removeBatch(site, entry.batch);
+    await removeScans(site, { batch: entry.batch });
     saved.set(saved.value.filter((each) => each !== entry));
     await onChange();
   }

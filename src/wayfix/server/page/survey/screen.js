@@ -87,7 +87,7 @@ export function surveyScreen(site, signal) {
       {},
       figures(
         ["Scans", number(site.info.value.survey_scans)],
-        ["Spots", number(spots.value.length)],
+        ["Spots", spots.value.length ? number(spots.value.length) : "–"],
         [
           "Rooms",
           rooms.length ? `${rooms.filter(({ scans }) => scans).length} of ${rooms.length}` : "–",

@@ -5,8 +5,6 @@ const ring = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0
 const PATHS = {
   alert: "M12 4 21.5 20h-19zM12 10.5v4M12 17.3v.1",
   check: "m5 12.5 4.5 4.5L19 7.5",
-  chevron: "m9.5 6 6 6-6 6",
-  clock: `${ring(12, 12, 8.5)}M12 7.5V12l3 2`,
   close: "m6 6 12 12M18 6 6 18",
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   device:

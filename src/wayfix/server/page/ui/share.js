@@ -47,7 +47,7 @@ export function loopbackWarning() {
     isLoopback &&
     notice(
       "warning",
-      `A phone cannot reach ${hostname}: it means “this computer”. Start the server with --host 0.0.0.0 and open this page by the computer’s network address.`,
+      `A phone cannot reach ${hostname}: it means “this computer”. Start the server with --host 0.0.0.0 and open this page by the computer’s network address; “wayfix token link” signs you in there.`,
     )
   );
 }
