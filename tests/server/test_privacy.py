@@ -119,6 +119,16 @@ def test_the_sign_in_link_comes_once_and_no_token_is_stored_or_logged(serve):
     assert server.client().post("/v1/signin", json={"code": another}).status_code == 200
 
 
+def test_tokens_are_listed_and_revoked_without_their_site(server, new_site):
+    site = new_site(server)
+    listing = server.run("token", "list")
+    assert "Site *\n" in listing
+    token_id = listing.partition(f"Site {site.name}\n")[2].split()[0]
+    assert site.get("tokens").json()[0]["id"] == int(token_id)
+    server.run("token", "revoke", token_id)
+    until(lambda: site.get("tokens").status_code == 401)
+
+
 def test_limits_on_rate_and_devices(server, new_site):
     site = new_site(server)
     eager = server.client(server.token(site.name, "device", "eager"))

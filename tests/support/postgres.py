@@ -6,8 +6,10 @@ import secrets
 import shutil
 import subprocess
 import tempfile
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
 
 from support.needs import missing
@@ -62,6 +64,22 @@ class Postgres:
         """The mode `immediate` is a crash."""
         if self._is_running():
             self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
+
+    @contextmanager
+    def frozen(self):
+        """Its connections stay open, and nothing answers."""
+        main = psutil.Process(int((self._data / "postmaster.pid").read_text().split()[0]))
+        main.suspend()  # First, so that it starts no more.
+        children = main.children()
+        try:
+            for child in children:
+                with suppress(psutil.NoSuchProcess):
+                    child.suspend()
+            yield
+        finally:
+            for process in (*children, main):
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
 
     def remove(self):
         self.stop("immediate")

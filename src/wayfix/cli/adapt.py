@@ -10,14 +10,7 @@ from wayfix.cli.terminal import print_json, progress_bar, say
 @click.command()
 @click.argument("model")
 @click.argument("scans", metavar="SCANS...", nargs=-1)
-@click.option(
-    "-o",
-    "--output",
-    type=options.OutputPath(),
-    metavar="NEW",
-    required=True,
-    help="The model file to write; may be MODEL.",
-)
+@options.output_option("NEW", "The model file to write; may be MODEL.")
 @options.json_option
 @options.ignore_option
 @click.option(

@@ -7,7 +7,7 @@ from wayfix.cli.terminal import say
 
 
 @click.command()
-@click.option("-o", "--output", type=options.OutputPath(), required=True, metavar="FILE")
+@options.output_option("FILE", "The SQLite file to write.")
 @options.database_options
 def backup(output: str, database: str) -> None:
     """Copy all that the server stores into one file, while it runs.

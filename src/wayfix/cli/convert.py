@@ -9,13 +9,10 @@ from wayfix.cli.terminal import say
 
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
-@click.option(
-    "-o",
-    "--output",
-    type=options.OutputPath(allow_dash=True),
-    metavar="TABLE",
-    required=True,
-    help="A .csv, .tsv, .xlsx, .parquet or .jsonl file, or - for standard output.",
+@options.output_option(
+    "TABLE",
+    "A .csv, .tsv, .xlsx, .parquet or .jsonl file, or - for standard output.",
+    allow_dash=True,
 )
 @click.option("--long", is_flag=True, help="A row per reading, not a row per scan.")
 @options.reading_options

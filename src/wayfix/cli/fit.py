@@ -9,14 +9,7 @@ from wayfix.cli.terminal import progress_bar, say
 
 @click.command()
 @click.argument("surveys", metavar="SURVEY...", nargs=-1, required=True)
-@click.option(
-    "-o",
-    "--output",
-    type=options.OutputPath(),
-    metavar="MODEL",
-    required=True,
-    help="The model file to write.",
-)
+@options.output_option("MODEL", "The model file to write.")
 @options.method_options
 @options.seed_option
 @options.ignore_option

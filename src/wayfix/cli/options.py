@@ -24,6 +24,13 @@ class OutputPath(click.Path):
         return super().convert(value, param, ctx)
 
 
+def output_option(
+    metavar: str, text: str, *, allow_dash: bool = False
+) -> Callable[[Command], Command]:
+    kind = OutputPath(allow_dash=allow_dash)
+    return click.option("-o", "--output", type=kind, metavar=metavar, required=True, help=text)
+
+
 def refuse_overwriting(output: str | None, inputs: Iterable[str]) -> None:
     """A slip of the hand must not cost anyone their survey."""
     if output and Path(output).is_file():
@@ -138,7 +145,7 @@ def database_options(command: Command) -> Command:
             is_eager=True,
             expose_value=False,
             callback=lambda ctx, _, folder: ctx.meta.update(data=folder),
-            help="The folder of the SQLite database; by default in your data folder.",
+            help="The SQLite database's folder, if not in your data folder. Also as WAYFIX_DATA.",
         ),
     ):
         command = option(command)

@@ -3,21 +3,16 @@ from __future__ import annotations
 import json
 import math
 import time
-from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from wayfix.cli import options
-from wayfix.cli.terminal import say
+from wayfix.cli.terminal import local_time, place_in_words, say
 from wayfix.core.names import printable
-
-if TYPE_CHECKING:
-    from wayfix.presence.sources import Heard
 
 KEPT_STATUS = 75  # EX_TEMPFAIL, as a mail program that has queued a message exits.
 MAX_EVERY_S = 86_400
@@ -89,10 +84,12 @@ def scan(
 
     from wayfix.client.courier import Courier
     from wayfix.client.destination import Destination
+    from wayfix.presence.sources import for_ever, heard_in
 
     courier = Courier(Destination.parse(url), token, device, partial(_print_answer, as_json))
+    sources = [source] if source else []
     with suppress(KeyboardInterrupt):
-        for wifi, time_s in _repeated(source, every_s) if every_s else _heard(source):
+        for wifi, time_s in for_ever(sources, every_s=every_s) if every_s else heard_in(sources):
             if labels and not wifi:
                 say("A scan that heard nothing is left out of the survey.")
             else:  # Saved lines without a time are given times that run ahead of the clock.
@@ -126,46 +123,12 @@ def _show(source: str | None, as_json: bool) -> None:
             click.echo(f"{reading.bssid}  {reading.rss_dbm:6.1f} dBm{age}")
 
 
-def _heard(source: str | None) -> Iterator[Heard]:
-    from wayfix.presence.sources import listen, saved
-
-    yield from saved([source]) if source else [listen()]
-
-
-def _repeated(source: str | None, every_s: float) -> Iterator[Heard]:
-    """Once it has worked, a radio that sleeps or is switched off hears nothing."""
-    from wayfix.presence.sources import Heard
-    from wayfix.radio.readings import NoNetworksError, NoRadioError
-
-    started_s = time.monotonic()
-    yield from _heard(source)
-    while True:
-        time.sleep(max(0, started_s + every_s - time.monotonic()))
-        started_s = time.monotonic()
-        try:
-            yield from _heard(source)
-        except (NoNetworksError, NoRadioError):
-            yield Heard({}, time.time())
-
-
 def _print_answer(as_json: bool, scan: dict[str, Any], answer: dict[str, Any]) -> None:
-    taken = datetime.fromtimestamp(scan["time"]).astimezone().isoformat(timespec="seconds")
+    taken = local_time(scan["time"])
     if as_json:
         return click.echo(json.dumps({"time": taken} | answer))
     if "stored" in answer:
-        words = [f"stored, {_place(scan)}"]
+        words = [f"stored, {place_in_words(scan)}"]
     else:
-        words = [_place(answer) if answer["known"] else "unknown", answer.get("note", "")]
+        words = [place_in_words(answer) if answer["known"] else "unknown", answer.get("note", "")]
     click.echo(printable("  ".join(filter(None, [taken, *words]))))
-
-
-def _place(fields: dict[str, Any]) -> str:
-    forms = {
-        "room": "{}",
-        "building": "{}",
-        "floor": "floor {}",
-        "x": "x {:.1f} m",
-        "y": "y {:.1f} m",
-        "radius": "within {:.1f} m",
-    }
-    return ", ".join(f.format(fields[n]) for n, f in forms.items() if fields.get(n) is not None)

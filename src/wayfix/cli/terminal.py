@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -34,6 +35,22 @@ def progress_bar(label: str, *, is_long: bool = True) -> Iterator[Progress]:
 
 def say(message: str) -> None:
     click.echo(printable(message), err=True)
+
+
+def local_time(time_s: float) -> str:
+    return datetime.fromtimestamp(time_s).astimezone().isoformat(timespec="seconds")
+
+
+def place_in_words(fields: Mapping[str, Any]) -> str:
+    forms = {
+        "room": "{}",
+        "building": "{}",
+        "floor": "floor {}",
+        "x": "x {:.1f} m",
+        "y": "y {:.1f} m",
+        "radius": "within {:.1f} m",
+    }
+    return ", ".join(f.format(fields[n]) for n, f in forms.items() if fields.get(n) is not None)
 
 
 def print_json(value: object) -> None:

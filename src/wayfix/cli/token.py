@@ -3,6 +3,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import closing
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, TypeVar
 
 import click
@@ -14,14 +16,16 @@ from wayfix.core.names import printable
 from wayfix.server.settings import Settings
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection
+    from sqlalchemy import ColumnElement, Connection
 
 ALL_SITES = "*"
 ROLES = click.Choice(["device", "surveyor", "viewer", "admin"], case_sensitive=False)
 
 Result = TypeVar("Result")
 
-site_option = click.option("--site", required=True, help="The site's name, or '*' for all sites.")
+site_option = click.option(
+    "--site", help="Only among this site's tokens, or with '*' those for all."
+)
 
 
 @click.group()
@@ -35,7 +39,7 @@ def token() -> None:
 
 
 @token.command()
-@site_option
+@click.option("--site", required=True, help="The site's name, or '*' for all sites.")
 @click.option("--role", type=ROLES, required=True)
 @click.option("--device", metavar="NAME", help="It speaks for this device only.")
 @click.option("--label", metavar="TEXT", help="What it is for.")
@@ -68,28 +72,38 @@ def create(site: str, role: str, device: str | None, label: str | None, database
 @token.command("list")
 @site_option
 @options.database_options
-def list_tokens(site: str, database: str) -> None:
-    """Show each token's id, role, date, device and label."""
+def list_tokens(site: str | None, database: str) -> None:
+    """Show each token's id, role, date, device and label, site by site."""
     from wayfix.server.service import tokens
 
-    for each in _run(database, lambda c: tokens.listed(c, _site_id(c, site))):
-        about = f"{datetime.fromtimestamp(each['created']):%Y-%m-%d}  {each['device'] or '-'}"
-        click.echo(printable(f"{each['id']:16}  {each['role']:8}  {about}  {each['label'] or ''}"))
+    found = _run(database, lambda c: tokens.listed(c, *_among(c, site)))
+    for name, group in groupby(found, itemgetter("site")):
+        if site is None:
+            click.secho(f"Site {name or ALL_SITES}", bold=True)
+        for each in group:
+            about = f"{datetime.fromtimestamp(each['created']):%Y-%m-%d}  {each['device'] or '-'}"
+            line = f"{each['id']:16}  {each['role']:8}  {about}  {each['label'] or ''}"
+            click.echo(printable(line))
 
 
 @token.command()
 @click.argument("token_id", metavar="ID", type=click.IntRange(0, 2**53))
 @site_option
 @options.database_options
-def revoke(token_id: int, site: str, database: str) -> None:
+def revoke(token_id: int, site: str | None, database: str) -> None:
     """End a token, by the id that `list` shows."""
     from wayfix.server.service import tokens
 
-    _run(database, lambda c: tokens.revoke(c, _site_id(c, site), token_id))
+    _run(database, lambda c: tokens.revoke(c, token_id, *_among(c, site)))
 
 
 @token.command()
-@click.option("--url", default=f"http://{Settings.host}:{Settings.port}", show_default=True)
+@click.option(
+    "--url",
+    default=f"http://{Settings.host}:{Settings.port}",
+    show_default=True,
+    help="The server's address, as the browser reaches it.",
+)
 @options.database_options
 def link(url: str, database: str) -> None:
     """Print a link that signs in to the page once, as an admin of all sites."""
@@ -99,10 +113,20 @@ def link(url: str, database: str) -> None:
 
 
 def _run(url: str, work: Callable[[Connection], Result]) -> Result:
+    from wayfix.server.storage.database import sqlite_file
     from wayfix.server.storage.migrations import opened
 
+    # Most likely the server has another, and would not know these tokens.
+    if (file := sqlite_file(url)) and not file.exists():
+        say(f"Note: This starts a new database at {file}. Give --data if the server has another.")
     with closing(opened(url)) as database:
         return database.write(work)
+
+
+def _among(connection: Connection, site: str | None) -> list[ColumnElement[bool]]:
+    from wayfix.server.service import tokens
+
+    return [] if site is None else [tokens.of_site(_site_id(connection, site))]
 
 
 def _site_id(connection: Connection, name: str) -> int | None:

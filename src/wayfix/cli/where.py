@@ -2,12 +2,12 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
 
 from wayfix.cli import options
+from wayfix.cli.terminal import local_time, place_in_words
 from wayfix.core.names import printable
 
 if TYPE_CHECKING:
@@ -30,34 +30,28 @@ def where(watch: bool, as_json: bool, sources: tuple[str, ...], model: str | Non
       wayfix where --watch --json
     """
     from wayfix.presence.home import Home
-    from wayfix.presence.sources import listen, saved
-    from wayfix.presence.watching import Watch, live
+    from wayfix.presence.sources import INTERVAL_S, for_ever, heard_in, saved
+    from wayfix.presence.watching import Watch
     from wayfix.tracking.track import Track
 
     home = Home(model)
     if watch:
         watcher = Watch(home)
+        scans = saved(sources) if sources else for_ever([], pause_s=INTERVAL_S)
         with suppress(KeyboardInterrupt):
-            for time_s, fix in watcher.changes(saved(sources) if sources else live()):
+            for time_s, fix in watcher.changes(scans):
                 _print(fix, time_s, as_json)
         watcher.adapt()
     else:
         fitted, track = home.model(), Track()
-        for heard in saved(sources) if sources else [listen()]:
+        for heard in heard_in(sources):
             track = fitted.track(track, *heard)
         _print(track.fix, heard.time_s, as_json)
 
 
 def _print(fix: Fix, time_s: float, as_json: bool) -> None:
     if as_json:
-        time = datetime.fromtimestamp(time_s).astimezone().isoformat(timespec="seconds")
-        click.echo(json.dumps({"time": time, **fix._asdict()}))
-    elif fix.known and not fix.room:
-        labels = [
-            fix.building,
-            fix.floor and f"floor {fix.floor}",
-            fix.x is not None and f"x {fix.x:.1f} m, y {fix.y:.1f} m",
-        ]
-        click.echo(printable(", ".join(label for label in labels if label)))
+        click.echo(json.dumps({"time": local_time(time_s), **fix._asdict()}))
     else:
-        click.echo(printable(fix.room or "unknown"))
+        place = place_in_words(fix._asdict() | {"radius": None})
+        click.echo(printable(fix.room or place or "unknown"))

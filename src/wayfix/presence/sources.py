@@ -1,4 +1,4 @@
-"""Where `learn` and `where` get their scans: the radio, or saved output."""
+"""Where `learn`, `where` and `scan --send` get their scans: the radio, or saved output."""
 
 import math
 import re
@@ -13,7 +13,7 @@ from wayfix.core.scans import Scans
 from wayfix.formats.files import STANDARD_STREAM, read_bytes
 from wayfix.formats.reading import read_table
 from wayfix.radio.output import MAX_OUTPUT_BYTES, parse
-from wayfix.radio.readings import levels
+from wayfix.radio.readings import NoNetworksError, NoRadioError, levels
 from wayfix.tracking.batch import ASSUMED_INTERVAL_S
 
 INTERVAL_S = 2.0
@@ -28,6 +28,24 @@ def listen() -> Heard:
     from wayfix.radio.scanners import scan
 
     return Heard(levels(scan()), time.time())
+
+
+def heard_in(sources: Sequence[str]) -> Iterator[Heard]:
+    """The sources' scans or, without any, one of the radio's."""
+    yield from saved(sources) if sources else [listen()]
+
+
+def for_ever(sources: Sequence[str], *, every_s: float = 0, pause_s: float = 0) -> Iterator[Heard]:
+    """Once it has worked, a radio that sleeps or is switched off hears nothing."""
+    started_s = time.monotonic()
+    yield from heard_in(sources)
+    while True:
+        time.sleep(max(pause_s, started_s + every_s - time.monotonic()))
+        started_s = time.monotonic()
+        try:
+            yield from heard_in(sources)
+        except (NoNetworksError, NoRadioError):
+            yield Heard({}, time.time())
 
 
 def saved(sources: Iterable[str]) -> Iterator[Heard]:

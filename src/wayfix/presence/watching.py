@@ -1,30 +1,17 @@
 """Following this computer from room to room, and keeping its model fresh on the way."""
 
-import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 
 from wayfix.core.errors import notes
 from wayfix.core.fixes import Fix
 from wayfix.presence.home import Home
-from wayfix.presence.sources import INTERVAL_S, Heard, as_scans, listen
-from wayfix.radio.readings import NoNetworksError, NoRadioError
+from wayfix.presence.sources import Heard, as_scans
 from wayfix.tracking.track import Track
 
 ADAPT_EVERY_SCANS, ADAPT_AT_END_SCANS = 200, 20
 RECENT_SCANS = 3000  # Kept in memory only, so that evidence from several rooms adds up.
 UNKNOWN_SCANS = 3  # In a row, before we say that we have left.
-
-
-def live() -> Iterator[Heard]:
-    """Scans for ever. Once it has worked, a radio that sleeps or is switched off hears nothing."""
-    yield listen()
-    while True:
-        time.sleep(INTERVAL_S)
-        try:
-            yield listen()
-        except (NoNetworksError, NoRadioError):
-            yield Heard({}, time.time())
 
 
 class Watch:

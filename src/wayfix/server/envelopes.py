@@ -2,15 +2,12 @@
 
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from wayfix.server.refusals import Malformed, Refusal, Unauthorised
 from wayfix.server.service.access import Grant, Right
-from wayfix.server.service.messages import Scan, SurveyScan, checked, from_json
+from wayfix.server.service.messages import SCAN, SURVEY_SCAN, checked, from_json
 from wayfix.server.service.service import Service
 
 LABEL_FIELDS = ("x", "y", "floor", "building", "room")
-_SCAN, _SURVEY_SCAN = TypeAdapter(Scan), TypeAdapter(SurveyScan)
 
 
 def opened(data: bytes) -> dict[str, Any]:
@@ -33,10 +30,10 @@ async def answer(service: Service, grant: Grant, message: dict[str, Any]) -> dic
         raise Refusal("site: Should be a name.")
     if any(message.get(name) is not None for name in LABEL_FIELDS):
         caller = await service.enter(grant, site, Right.SURVEY)
-        await service.surveying.add(caller, [checked(_SURVEY_SCAN, message)])
+        await service.surveying.add(caller, [checked(SURVEY_SCAN, message)])
         return {"stored": True}
     caller = await service.enter(grant, site, Right.LOCATE)
-    return (await service.locating.locate(caller, [checked(_SCAN, message)]))[0]
+    return (await service.locating.locate(caller, [checked(SCAN, message)]))[0]
 
 
 def echoed(given_id: object) -> dict[str, Any]:

@@ -4,9 +4,10 @@ import os
 import signal
 import socket
 import ssl
+import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +27,7 @@ from wayfix.server.storage.sites import add_site, find_site, lock_site
 from wayfix.server.worker import GRACE_S, Companion, with_mqtt, with_udp, worker_app
 
 KEEP_ALIVE_S = 75  # Longer than a device's pause between scans, and than a proxy's own.
+OPEN_FILES = 1 << 19
 UDP_BUFFER_BYTES = 8 << 20
 MAX_FRAME_BYTES = 1024  # A websocket's client has nothing to say but "Hello".
 
@@ -38,6 +40,7 @@ def serve(
 ) -> None:
     """Run until SIGINT or SIGTERM. `announce` gets the server's address once it is bound."""
     _check_tls(settings)
+    _allow_many_connections()
     if settings.mqtt_url:
         bridge.configured(settings)  # A slip is refused here, and not in each worker.
         companions += (with_mqtt,)
@@ -53,6 +56,8 @@ def serve(
             _adopt_as_default(database, Path(model_path))
         if code := database.write(tokens.first_signin):
             lines.append(f"Sign in at {url}/#signin={code}")
+        else:
+            lines.append("`wayfix token link` prints a link to sign in with.")
     start_logging()
     config = uvicorn.Config(
         partial(worker_app, settings, companions),
@@ -96,6 +101,16 @@ def _adopt_as_default(database: Database, path: Path) -> None:
         versions.adopt_once(connection, lock_site(connection, site.id), model, file)
 
     database.write(work)
+
+
+def _allow_many_connections() -> None:
+    """Each device keeps one open, and shells and systemd allow 1,024 files unless asked."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError):  # macOS may allow fewer than its hard limit says.
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, OPEN_FILES)), hard))
 
 
 def _bound(host: str, port: int, kind: socket.SocketKind) -> socket.socket:

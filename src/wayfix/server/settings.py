@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 MAX_JSON_BYTES = 32 << 20  # Each body limit also holds after gunzip.
+MAX_JSON_NESTS = 500_000  # Objects and lists, which take 50 times their bytes in memory.
 MAX_PLAN_BYTES = 32 << 20
 MAX_FILE_BYTES = 256 << 20  # A survey table or a model.
 MAX_FILE_LINES = 5_000_000  # A long table has one per reading.

@@ -2,6 +2,7 @@
 
 import json
 
+import httpx
 import pytest
 from support.talking import SITE, Stream, Surveyor, repeating, stored_visits
 from support.waiting import until
@@ -24,6 +25,19 @@ def test_sigterm_ends_streams_and_builds_and_loses_nothing(serve, workers):
     server.start()
     assert surveyor.acknowledged <= set(stored_visits(server.admin))
     until(lambda: server.admin.get(SITE).json()["model_version"])
+
+
+def test_sigterm_ends_the_server_though_postgresql_hangs(serve, postgres):
+    server = serve(database=postgres.new_database())
+    surveyor = Surveyor(server)
+    surveyor.post()
+    with postgres.frozen():
+        with pytest.raises(httpx.TimeoutException):
+            server.client().get("/healthz", timeout=1)
+        assert server.stop() == 1
+        until(lambda: not server.processes())
+    server.start()
+    assert set(stored_visits(server.admin)) == surveyor.acknowledged != set()
 
 
 def test_a_backup_taken_under_load_serves_again(

@@ -84,7 +84,7 @@ async def read_body(request: Request, max_bytes: int) -> bytes:
         except (OSError, EOFError, zlib.error):
             raise Malformed("The body's gzip is cut short or damaged.") from None
     if max(len(whole), int(declared)) > max_bytes:
-        raise TooLarge(f"A body here may hold {max_bytes:,} bytes, also after gunzip. Split it.")
+        raise TooLarge(f"A body here may hold {max_bytes:,} bytes, also after gunzip.")
     return whole
 
 

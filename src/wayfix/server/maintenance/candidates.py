@@ -63,7 +63,8 @@ def from_survey(database: Database, site: AnyRow) -> Candidate | None:
         new, sequence = fit(whole, ignore=site.ignored), 0
         news = news if base else [f"fitted to {len(whole):,} survey scan{'s' * (len(whole) != 1)}"]
 
-    verdict = Verdict(True, "Asked for by an operator." if site.model_version else "The first.")
+    reason = "Asked for by an operator." if site.model_version else "There was no earlier version."
+    verdict = Verdict(True, reason)
     if model and is_active and keeps_list:
         after = max(site.sequence - JUDGED_SCANS, 0)
         recent = database.read(lambda connection: traffic.sample(connection, site, after))

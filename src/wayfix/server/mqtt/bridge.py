@@ -19,7 +19,6 @@ from wayfix.server.refusals import Unavailable
 from wayfix.server.service.service import Service
 from wayfix.server.settings import Settings
 
-TICK_S = 0.05  # Between looks at the history.
 LEAST_PAUSE_S, MOST_PAUSE_S = 0.5, 8.0  # Between attempts.
 GRACE_S = 3.0
 
@@ -87,7 +86,7 @@ class _Bridge:
         record("mqtt connected", host=self._broker.host, port=self._broker.port)
         self._pause_s, self._last_cause = LEAST_PAUSE_S, ""
         while not self.stopping.is_set():
-            await self._rest(TICK_S)
+            await self._rest(fixes.pause_s)
             await fixes.catch_up()
         await scans.finish()
         await fixes.catch_up()

@@ -17,6 +17,7 @@ from wayfix.server.storage.database import Database
 from wayfix.server.storage.sites import AnyRow
 from wayfix.server.storage.tables import sites
 
+LEAST_PAUSE_S, PAUSE_PER_SITE_S = 0.05, 0.00025
 MAX_AGE_S = 300  # An older fix is no longer news.
 _SITES = select(*sites.c["id", "key", "name", "sequence", "erasures"])
 
@@ -27,6 +28,11 @@ class Fixes:
     ) -> None:
         self._database, self._link, self._topics = database, link, topics
         self._lease, self._entities = lease, entities
+
+    @property
+    def pause_s(self) -> float:
+        """Between looks at the history, each of which reads every site's row."""
+        return max(LEAST_PAUSE_S, PAUSE_PER_SITE_S * len(self._lease.published))
 
     async def catch_up(self) -> None:
         found = await self._database.ask(lambda connection: list(connection.execute(_SITES)))

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, select
 from wayfix.core.names import natural_order
 from wayfix.server.refusals import Conflict, NotFound, Refusal
 from wayfix.server.service.access import Caller
-from wayfix.server.service.messages import Label, Message, Metres, Name, Number
+from wayfix.server.service.messages import Label, Message, Metres, Name, Number, holding
 from wayfix.server.settings import MAX_CORNERS, MAX_FLOORS, MAX_ZONES
 from wayfix.server.storage.sites import AnyRow, update_site
 from wayfix.server.storage.tables import floors, new_id
@@ -18,12 +18,12 @@ from wayfix.server.storage.tables import floors, new_id
 PLAN_FORMATS = ("PNG", "JPEG", "WEBP")  # None of them can hold a script.
 EXIF_ORIENTATION, SIDEWAYS = 0x0112, (5, 6, 7, 8)
 
-Corner = Annotated[list[Metres], Field(min_length=2, max_length=2)]
+Corner = Annotated[list[Metres], holding(at_least=2, at_most=2)]
 
 
 class Zone(Message):
     name: Name
-    polygon: Annotated[list[Corner], Field(min_length=3, max_length=MAX_CORNERS)]
+    polygon: Annotated[list[Corner], holding(at_least=3, at_most=MAX_CORNERS)]
 
 
 class FloorEdit(Message):
@@ -34,7 +34,7 @@ class FloorEdit(Message):
     metres_per_px: Annotated[Number, Field(ge=1e-6, le=1e3)] | None = None
     origin_x: Metres = 0
     origin_y: Metres = 0
-    zones: list[Zone] = Field([], max_length=MAX_ZONES)
+    zones: Annotated[list[Zone], holding(at_most=MAX_ZONES)] = Field([])
 
 
 class Plan(BaseModel):

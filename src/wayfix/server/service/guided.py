@@ -7,13 +7,22 @@ from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 import orjson
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, model_validator
 from sqlalchemy import Connection, select
 
 from wayfix.server.refusals import Refusal, TooLarge
 from wayfix.server.service.access import Caller
 from wayfix.server.service.devices import about
-from wayfix.server.service.messages import Label, Message, Metres, Name, Number, SurveyScan
+from wayfix.server.service.messages import (
+    Label,
+    Message,
+    Metres,
+    Name,
+    Number,
+    Placed,
+    SurveyScan,
+    holding,
+)
 from wayfix.server.service.surveying import Surveying
 from wayfix.server.storage.tables import devices, history
 
@@ -32,25 +41,15 @@ class Scanner(BaseModel):
     repeats: int
 
 
-class _Outing(Message):
-    device: Name
-    floor: Label | None = None
-    building: Label | None = None
-
-
-class Stay(_Outing):
+class Stay(Placed):
     """The device stood at x and y, or in a room. Times are by the server's clock."""
 
+    device: Name
     since: Number
     until: Number
-    x: Metres | None = None
-    y: Metres | None = None
-    room: Label | None = None
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        if (self.x is None) != (self.y is None) or (self.x is None and self.room is None):
-            raise ValueError("A stay needs x and y, or a room")
+    def _runs_forwards(self) -> Self:
         if self.until < self.since:
             raise ValueError("A stay cannot end before it starts")
         return self
@@ -62,10 +61,13 @@ class Waypoint(Message):
     y: Metres
 
 
-class Walk(_Outing):
+class Walk(Message):
     """The device went straight, at an even pace, from each waypoint to the next."""
 
-    waypoints: Annotated[list[Waypoint], Field(min_length=2, max_length=MAX_WAYPOINTS)]
+    device: Name
+    floor: Label | None = None
+    building: Label | None = None
+    waypoints: Annotated[list[Waypoint], holding(at_least=2, at_most=MAX_WAYPOINTS)]
 
     @model_validator(mode="after")
     def _runs_forwards(self) -> Self:
@@ -116,7 +118,7 @@ async def add_walk(surveying: Surveying, caller: Caller, walk: Walk) -> dict[str
 async def _add(
     surveying: Surveying,
     caller: Caller,
-    outing: _Outing,
+    outing: Stay | Walk,
     span_s: tuple[float, float],
     place_at: Callable[[float], dict[str, Any]],
 ) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select
@@ -18,7 +19,7 @@ from wayfix.server.storage.database import Database
 from wayfix.server.storage.sites import AnyRow, name_key
 from wayfix.server.storage.tables import history, sites
 
-TICK_S = 0.2
+TICK_S, STREAMS_PER_TICK = 0.2, 1000  # More get longer ticks, or waking them would fill a core.
 MAX_BEHIND = 20_000  # A follower further behind than this starts afresh.
 
 
@@ -77,7 +78,8 @@ class Live:
                 if not (last and is_whole and now.erasures == last.erasures):
                     yield Update([], await last_sightings(caller, device))
                 last = now
-                await asyncio.sleep(TICK_S - time.monotonic() % TICK_S + 0.002)
+                tick_s = TICK_S * ceil(self._n_streams / STREAMS_PER_TICK)
+                await asyncio.sleep(tick_s - time.monotonic() % tick_s + 0.002)
         finally:
             self._n_streams -= 1
 

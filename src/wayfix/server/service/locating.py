@@ -49,7 +49,6 @@ class Locating:
         held = await self._atlas.model(site)
         while patient and not held and time.time() < (site.build_at_s or 0) + FIRST_MODEL_WAIT_S:
             await asyncio.sleep(0.1)
-            await self._atlas.refresh(site.id)
             held = await self._atlas.model(site)
         model, layout, answers = held.model if held else None, await self._atlas.layout(site), []
         for rows in blocks(len(arrivals), BATCH_SIZE):  # Others get their turn in between.

@@ -71,10 +71,11 @@ class Service:
     async def describe(self, site_name: str) -> sites.Site:
         """A site as it is now. This process then locates with the version that it names."""
         self._sites.clear()
-        if (site := await self._sites.get(name_key(site_name))) is None:
+        site = await self._sites.get(name_key(site_name))
+        if not (site and (found := await self.database.ask(lambda c: sites.described(c, site.id)))):
             raise NotFound("There is no such site.")
-        await self.atlas.refresh()
-        return await self.database.ask(lambda connection: sites.described(connection, site))
+        await self.atlas.catch_up(site.id)
+        return found[0]
 
     def changed(self) -> None:
         """Let this process see its own change at once."""

@@ -4,14 +4,14 @@ import asyncio
 from typing import Annotated
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select, true
 
 from wayfix.core.earth import Anchor, Pin
 from wayfix.core.names import ap_id, ap_key, natural_order
 from wayfix.server.refusals import Conflict
-from wayfix.server.service.access import Caller, Grant
-from wayfix.server.service.messages import Message, Metres, Name, Number
-from wayfix.server.storage.sites import AnyRow, add_site, ask_for_build, count_rows, update_site
+from wayfix.server.service.access import Caller
+from wayfix.server.service.messages import Message, Metres, Name, Number, holding
+from wayfix.server.storage.sites import AnyRow, add_site, ask_for_build, update_site
 from wayfix.server.storage.tables import devices, sites, survey
 
 MAX_IGNORED = 100_000
@@ -28,9 +28,9 @@ class SiteEdit(Message):
     """Fields left out stay as they are. While `paused`, no new model is promoted by itself."""
 
     history_days: Annotated[Number, Field(ge=1e-5, le=3660)] = 7
-    ignored: list[Name] = Field([], max_length=MAX_IGNORED)
+    ignored: Annotated[list[Name], holding(at_most=MAX_IGNORED)] = Field([])
     paused: bool = False
-    pin: Annotated[list[PinPoint], Field(min_length=2, max_length=2)] | None = None
+    pin: Annotated[list[PinPoint], holding(at_least=2, at_most=2)] | None = None
 
 
 class Site(BaseModel):
@@ -48,21 +48,17 @@ class Site(BaseModel):
     problem: str | None
 
 
-def described(connection: Connection, site: AnyRow) -> Site:
-    return Site(
-        **site._asdict(),
-        survey_scans=count_rows(connection, survey, site.id),
-        devices=count_rows(connection, devices, site.id),
-        learning=bool(site.build_at_s or site.lease_holder or not site.looked_s),
+def described(connection: Connection, site_id: int | None) -> list[Site]:
+    """One site if it exists, or all."""
+    counts = (
+        select(func.count()).where(table.c.site_id == sites.c.id).label(name)
+        for name, table in (("survey_scans", survey), ("devices", devices))
     )
-
-
-def visible(connection: Connection, grant: Grant) -> list[Site]:
-    query = (
-        select(sites) if grant.site is None else select(sites).where(sites.c.id == grant.site_id)
-    )
-    rows = sorted(connection.execute(query), key=lambda site: natural_order(site.name))
-    return [described(connection, site) for site in rows]
+    query = select(sites, *counts).where(true() if site_id is None else sites.c.id == site_id)
+    return [
+        Site(**row._asdict(), learning=bool(row.build_at_s or row.lease_holder or not row.looked_s))
+        for row in sorted(connection.execute(query), key=lambda row: natural_order(row.name))
+    ]
 
 
 def create(connection: Connection, name: str) -> None:

@@ -1,21 +1,19 @@
 """An uploaded table as survey scans, under the limits that hold for JSON."""
 
 import numpy as np
-from pydantic import TypeAdapter
 
 from wayfix.core.errors import collected_notes
 from wayfix.core.scans import LABELS
 from wayfix.formats.reading import read_table
 from wayfix.model.fitting import usable_survey
 from wayfix.server.refusals import Refusal, TooLarge
-from wayfix.server.service.messages import SurveyScan, checked
+from wayfix.server.service.messages import SURVEY_SCAN, SurveyScan, checked
 from wayfix.server.settings import MAX_FILE_LINES, MAX_SURVEYED_AT_ONCE
 
 TOO_MANY = (
     f"may hold {MAX_SURVEYED_AT_ONCE:,} scans in {MAX_FILE_LINES:,} lines. Split it, or run "
     "`wayfix fit` on it and import the model."
 )
-_SURVEY_SCAN = TypeAdapter(SurveyScan)
 
 
 def read_survey_file(name: str, data: bytes) -> tuple[list[SurveyScan], list[str]]:
@@ -33,7 +31,7 @@ def read_survey_file(name: str, data: bytes) -> tuple[list[SurveyScan], list[str
     for row, values in enumerate(zip(*columns.values(), strict=True)):
         try:
             fields = dict(zip(columns, values, strict=True), wifi=scans.as_dict(row))
-            found.append(checked(_SURVEY_SCAN, fields))
+            found.append(checked(SURVEY_SCAN, fields))
         except Refusal as error:
             raise Refusal(f"{name}, labelled scan {row + 1:,}, {error}") from None
     return found, remarks

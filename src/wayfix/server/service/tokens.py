@@ -6,7 +6,7 @@ import secrets
 import time
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from wayfix.server.refusals import Conflict, NotFound, Unauthorised
 from wayfix.server.service.access import Grant, Role
@@ -39,14 +39,18 @@ def issue(
     return shown | {"created": now_s, "token": token}
 
 
-def listed(connection: Connection, site_id: int | None) -> list[dict[str, Any]]:
-    query = select(*_SHOWN, tokens.c.created_s.label("created")).where(tokens.c.site_id == site_id)
-    return [row._asdict() for row in connection.execute(query.order_by(tokens.c.created_s))]
+def of_site(site_id: int | None) -> ColumnElement[bool]:
+    return tokens.c.site_id == site_id
 
 
-def revoke(connection: Connection, site_id: int | None, token_id: int) -> None:
-    ours = tokens.c.site_id == site_id, tokens.c.id == token_id
-    if not connection.execute(tokens.delete().where(*ours)).rowcount:
+def listed(connection: Connection, *among: ColumnElement[bool]) -> list[dict[str, Any]]:
+    query = select(*_SHOWN, tokens.c.created_s.label("created"), sites.c.name.label("site"))
+    query = query.outerjoin(sites).where(*among).order_by(sites.c.key, tokens.c.created_s)
+    return [row._asdict() for row in connection.execute(query)]
+
+
+def revoke(connection: Connection, token_id: int, *among: ColumnElement[bool]) -> None:
+    if not connection.execute(tokens.delete().where(tokens.c.id == token_id, *among)).rowcount:
         raise NotFound(f"There is no token {token_id} here.")
 
 

@@ -4,10 +4,10 @@ import secrets
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import Connection, func, make_url, select
+from sqlalchemy import Connection, func, select
 
 from wayfix.core.errors import InputError
-from wayfix.server.storage.database import Database, sqlite_url
+from wayfix.server.storage.database import Database, sqlite_file, sqlite_url
 from wayfix.server.storage.migrations import opened, schema_version
 from wayfix.server.storage.tables import floors, metadata, models, mqtt_lease, signins, sites
 
@@ -16,8 +16,7 @@ ROWS_AT_ONCE = 5000
 
 def back_up(url: str, file: Path) -> None:
     """Copy one moment of a database that may be in use. A crash leaves the old `file`."""
-    if url.startswith("sqlite"):
-        own = Path(make_url(url).database or "")
+    if own := sqlite_file(url):
         if not own.exists():
             raise InputError(f"There is no database at {own}. Name its folder with --data.")
         if file.exists() and file.samefile(own):

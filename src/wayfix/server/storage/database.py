@@ -37,6 +37,11 @@ def sqlite_url(file: Path) -> str:
     return URL.create("sqlite", database=str(file.resolve())).render_as_string()
 
 
+def sqlite_file(url: str) -> Path | None:
+    parsed = _checked(url)
+    return Path(parsed.database or "") if parsed.drivername == "sqlite" else None
+
+
 class Database:
     """Work is a function of a connection. It may be run again if the connection breaks."""
 
@@ -46,8 +51,7 @@ class Database:
         self._turn: AbstractContextManager[Any] = nullcontext()
         options: dict[str, Any] = {"pool_size": 8, "max_overflow": 32, "hide_parameters": True}
         options["pool_use_lifo"] = True  # The connection that was used last has the warm cache.
-        if self.is_sqlite:
-            file = Path(self.url.database or "")
+        if file := sqlite_file(url):
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not file.exists():  # SQLite gives its other files the same mode.
                 file.touch(mode=0o600)
@@ -60,7 +64,7 @@ class Database:
                 self.engine = create_engine(self.url, connect_args=_NOTICE_SILENCE, **options)
             except ImportError as error:
                 raise InputError(
-                    'PostgreSQL needs its driver: pip install ".[postgres]".'
+                    'PostgreSQL needs its driver. In wayfix\'s clone: pip install ".[postgres]".'
                 ) from error
 
     def read(self, work: Work[Result]) -> Result:

@@ -9,15 +9,16 @@ from pydantic import Field, TypeAdapter
 from wayfix.core.errors import InputError
 from wayfix.core.names import as_mac
 from wayfix.core.readings import WEAKEST_DBM
+from wayfix.radio.readings import NO_ADDRESSES
 from wayfix.server.http.guard import OpenRoute, json_response, read_body, service_of, token_of
 from wayfix.server.refusals import Forbidden, NotFound, Unauthorised, status_of
 from wayfix.server.service.access import Right
-from wayfix.server.service.messages import Level, Message, Scan, checked, from_json
+from wayfix.server.service.messages import Level, Message, Scan, checked, from_json, holding
 from wayfix.server.settings import MAX_READINGS
 
 MAX_BYTES = 1 << 20
 FEWEST_ACCESS_POINTS = 2  # So that nobody can look up where one router is.
-NO_ADDRESSES = ("00:00:00:00:00:00", "ff:ff:ff:ff:ff:ff", "01:00:5e:90:10:00")
+NO_ACCESS_POINTS = {*NO_ADDRESSES, "01:00:5e:90:10:00"}
 RADIUS_90_TO_95 = log(0.05) / log(0.10)  # For errors whose tail falls off exponentially.
 
 _PARSE_ERROR = 400, "global", "parseError", "Parse Error"
@@ -39,7 +40,7 @@ class _AccessPoint(Message):
 
 
 class _Query(Message):
-    heard: Annotated[list[_AccessPoint], Field(max_length=MAX_READINGS)] | None = Field(
+    heard: Annotated[list[_AccessPoint], holding(at_most=MAX_READINGS)] | None = Field(
         None, alias="wifiAccessPoints"
     )
 
@@ -50,7 +51,7 @@ class _Query(Message):
             for ap in self.heard or []
             if ap.level_dbm and WEAKEST_DBM <= ap.level_dbm < 0 and as_mac(ap.address or "")
         )
-        return {mac: level for level, mac in readings if mac and mac not in NO_ADDRESSES}
+        return {mac: level for level, mac in readings if mac and mac not in NO_ACCESS_POINTS}
 
 
 class _Route(OpenRoute):

@@ -2,7 +2,7 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, cast
 
 from fastapi import Request, Response
-from pydantic import Field, TypeAdapter
+from pydantic import TypeAdapter
 
 from wayfix.server.http.guard import (
     SITE,
@@ -13,11 +13,11 @@ from wayfix.server.http.guard import (
     service_of,
 )
 from wayfix.server.service.access import Right
-from wayfix.server.service.messages import Fix, Scan, checked
+from wayfix.server.service.messages import SCAN, Fix, Scan, checked, holding
 from wayfix.server.settings import MAX_LOCATED_AT_ONCE
 
-Batch = Annotated[list[Scan], Field(max_length=MAX_LOCATED_AT_ONCE, fail_fast=True)]
-_ONE, _BATCH = TypeAdapter(Scan), TypeAdapter[list[Scan]](Batch)
+Batch = Annotated[list[Scan], holding(at_most=MAX_LOCATED_AT_ONCE)]
+_BATCH = TypeAdapter[list[Scan]](Batch)
 
 
 class _DirectRoute(GuardedRoute):
@@ -41,7 +41,7 @@ async def locate(request: Request, site: str, scans: Scan | Batch) -> Response:
     caller = await service.enter(grant_of(request), site, Right.LOCATE)
     if isinstance(scans, list):
         return json_response(await service.locating.locate(caller, checked(_BATCH, scans)))
-    return json_response((await service.locating.locate(caller, [checked(_ONE, scans)]))[0])
+    return json_response((await service.locating.locate(caller, [checked(SCAN, scans)]))[0])
 
 
 _route = cast(_DirectRoute, router.routes[0])

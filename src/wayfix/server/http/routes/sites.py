@@ -18,7 +18,7 @@ class NewSite(Message):
 async def list_sites(request: Request) -> list[Site]:
     """The sites that the token is good for."""
     (grant := grant_of(request)).require(Right.READ_MAP)
-    return await service_of(request).database.ask(lambda c: sites.visible(c, grant))
+    return await service_of(request).database.ask(lambda c: sites.described(c, grant.site_id))
 
 
 @router.post("/v1/sites", status_code=201)

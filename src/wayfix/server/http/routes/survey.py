@@ -14,7 +14,7 @@ from wayfix.server.http.guard import (
     service_of,
 )
 from wayfix.server.service import surveying
-from wayfix.server.service.messages import Name, SurveyScan, Text
+from wayfix.server.service.messages import Name, SurveyScan, Text, holding
 from wayfix.server.settings import MAX_FILE_BYTES, MAX_SURVEYED_AT_ONCE
 
 router = new_router("survey")
@@ -40,7 +40,7 @@ class Removed(BaseModel):
 async def add_survey_scans(
     request: Request,
     caller: Surveyor,
-    scans: Annotated[list[SurveyScan], Body(max_length=MAX_SURVEYED_AT_ONCE)],
+    scans: Annotated[list[SurveyScan], holding(at_most=MAX_SURVEYED_AT_ONCE), Body()],
 ) -> Stored:
     """Store labelled scans. The answer comes once they are synced to disk; a refit follows."""
     return Stored(**await service_of(request).surveying.add(caller, scans))

@@ -60,7 +60,7 @@ async def read_own_token(request: Request) -> Me:
 
 @router.get(SITE + "/tokens")
 async def list_tokens(caller: Manager) -> list[Token]:
-    found = await caller.database.ask(lambda c: tokens.listed(c, caller.site.id))
+    found = await caller.database.ask(lambda c: tokens.listed(c, tokens.of_site(caller.site.id)))
     return [Token(**token) for token in found]
 
 
@@ -74,5 +74,5 @@ async def issue_token(caller: Manager, new: NewToken) -> IssuedToken:
 
 @router.delete(SITE + "/tokens/{token_id}", status_code=204)
 async def revoke_token(caller: Manager, token_id: Id) -> None:
-    await caller.change(lambda c, site: tokens.revoke(c, site.id, token_id))
+    await caller.change(lambda c, site: tokens.revoke(c, token_id, tokens.of_site(site.id)))
     record("token revoked", site=caller.site.name, token_id=token_id, by_token_id=caller.grant.id)

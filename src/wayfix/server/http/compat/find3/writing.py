@@ -12,11 +12,11 @@ from wayfix.server.http.guard import MAX_OPEN_BYTES, read_body, service_of
 from wayfix.server.refusals import NotFound, Refusal
 from wayfix.server.service.access import Right
 from wayfix.server.service.messages import (
+    SCAN,
+    SURVEY_SCAN,
     Level,
     Message,
     Number,
-    Scan,
-    SurveyScan,
     Text,
     checked,
     from_json,
@@ -52,7 +52,6 @@ class _OldRecord(Message):
 
 
 _RECORD, _OLD_RECORD = TypeAdapter(_Record), TypeAdapter(_OldRecord)
-_SCAN, _SURVEY_SCAN = TypeAdapter(Scan), TypeAdapter(SurveyScan)
 
 
 @router.post(BASE + "data")
@@ -89,11 +88,11 @@ async def _take(request: Request, record: _Record) -> Response:
     if TOKEN.search(f"{device} {room}"):
         raise Refusal("The token belongs in the address or the family, where nobody else sees it.")
     wifi = {} if fields["wifi"] is None else fields["wifi"]
-    scan = checked(_SCAN, {"wifi": wifi, "device": device, "time": fields["time"]})
+    scan = checked(SCAN, {"wifi": wifi, "device": device, "time": fields["time"]})
     service, message = service_of(request), "inserted data"
     if room and scan.levels():
         scan.time = scan.believed_time_s or time.time()  # Ties its survey scan to its sighting.
-        labelled = checked(_SURVEY_SCAN, dict(scan, room=room))
+        labelled = checked(SURVEY_SCAN, dict(scan, room=room))
         if not await service.surveying.add_once(caller, labelled):
             message = "already learned this scan"
     if not (room and request.query_params.get("justsave") == "1"):
