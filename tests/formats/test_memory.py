@@ -33,6 +33,16 @@ def test_frames_of_each_shape(rows, frame, records):
 
 
 @pytest.mark.parametrize("long", [False, True])
+def test_the_rows_of_a_frame_as_dicts(rows, long):
+    scans = Scans.from_dicts(NESTED)
+    for dicts in (
+        scans.to_polars(long=long).to_dicts(),
+        scans.to_pandas(long=long).to_dict("records"),
+    ):
+        assert rows(Scans.from_dicts(dicts)) == NESTED
+
+
+@pytest.mark.parametrize("long", [False, True])
 @pytest.mark.parametrize("convert", [Scans.to_polars, Scans.to_pandas])
 def test_round_trip_through_frames(rows, convert, long):
     assert rows(Scans.from_frame(convert(Scans.from_dicts(NESTED), long=long))) == NESTED

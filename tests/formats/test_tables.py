@@ -114,6 +114,7 @@ def test_the_path_for_large_files_reads_alike(read_text, rows, monkeypatch, form
         ('{"a": ' + "[" * 50 + "]" * 50 + "}", "nested more than"),
         pytest.param('{"a": ' * 100_000, "nested more than", id="deep"),
         (b"PK\x03\x04 and no more", "cannot be read as an Excel workbook"),
+        pytest.param("Setting,on\n" * 60 + "x,y,a\n1,2,-50\n", "50 rows above", id="titles"),
         (b"PAR1\0\0\0\0", "cannot be read as Parquet"),
         (gzip.compress(WIDE.encode(), mtime=0)[:-9], "cannot be read as gzip"),
     ],
@@ -218,6 +219,13 @@ def test_limits(read_text, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 4)
     with pytest.raises(InputError, match="more than 4"):
         read_text(gzip.compress(WIDE.encode()))
+
+
+@pytest.mark.parametrize("keys", [["abc"], ["a", "b", "c"]])
+def test_too_many_keys_are_refused_with_their_line(read_text, monkeypatch, keys):
+    monkeypatch.setattr(limits, "MAX_COLUMNS", 2)
+    with pytest.raises(InputError, match=f"line {len(keys)}: more than 2 different keys"):
+        read_text("\n".join(json.dumps({"wifi": dict.fromkeys(own, -50)}) for own in keys))
 
 
 def save_workbook(path, **sheets):

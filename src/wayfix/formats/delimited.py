@@ -29,6 +29,8 @@ Cells = tuple[Ints, Ints, Ints, list[str]]  # Each row's line and length; codes 
 def delimited_table(source: str, text: Text) -> Table:
     """Find the header and the delimiter, and read on from there."""
     head = list(islice(text, limits.MAX_TITLE_ROWS + 2))
+    n_separators = max((line.count(mark) for line in head for mark in DELIMITERS), default=0)
+    limits.check(source, n_separators, limits.MAX_COLUMNS, "columns")
     rows = [
         [c[0].strip('"') for c in islice(_CELL.finditer(line), limits.MAX_COLUMNS)] for line in head
     ]
@@ -36,9 +38,7 @@ def delimited_table(source: str, text: Text) -> Table:
     n_above = find_header(source, [[], *rows[1:]] if has_hint else rows)
     if n_titles := sum(bool("".join(row).strip()) for row in rows[has_hint:n_above]):
         note(source, f"skipped {counted(n_titles, 'line')} above the header.")
-    delimiter = _sniff(head[n_above])
-    limits.check(source, head[n_above].count(delimiter), limits.MAX_COLUMNS, "columns")
-    first = head[n_above]
+    delimiter = _sniff(first := head[n_above])
     text.unread("".join(head[n_above + 1 :]))
     (_, _, codes, texts), n_lines = _split_quoted(source, [first], text, delimiter, n_above + 1)
     names = [unescape_formula(texts[code]) for code in codes]

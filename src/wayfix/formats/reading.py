@@ -14,8 +14,10 @@ from wayfix.core.progress import Progress, share, silent
 from wayfix.core.scans import Scans
 from wayfix.formats import limits
 from wayfix.formats.datasets import NAMES, open_dataset
+from wayfix.formats.datasets.walks import parse_walk
 from wayfix.formats.delimited import delimited_table
 from wayfix.formats.files import STANDARD_STREAM, in_pieces, name_of, read_pieces
+from wayfix.formats.json_text import json_table
 from wayfix.formats.labels import unify_spellings
 from wayfix.formats.levels import Scale
 from wayfix.formats.tables import table_blocks, table_scans
@@ -56,7 +58,7 @@ def read(
     ------
     InputError : the input cannot be read, or could be read in more than one way.
     """
-    scale = Scale(not_heard, str(unit or "dbm").lower())
+    scale = _scale(not_heard, unit)
     sources: list[Any] = [source]
     if isinstance(source, Iterable) and not isinstance(source, str):
         sources = list(source)
@@ -65,7 +67,6 @@ def read(
             "read takes a path or a list of paths. For data in memory use Scans.from_frame, "
             "Scans.from_dicts or Scans.from_array."
         )
-    part = None if part is None else str(part)
     named = (split_part(item, part) for item in sources)
     batches = [scans for path, own in named for scans in _read_one(path, _How(own, scale))]
     joined = Scans.concat(batches)
@@ -88,8 +89,8 @@ def read_blocks(
     """
     if not isinstance(source, str | os.PathLike):
         raise InputError("read_blocks takes one path. Call it for each file.")
-    scale = Scale(not_heard, str(unit or "dbm").lower())
-    path, part = split_part(source, None if part is None else str(part))
+    scale = _scale(not_heard, unit)
+    path, part = split_part(source, part)
     return _read_one(path, _How(part, scale, on_disk=True, progress=share(progress, 0.5)))
 
 
@@ -102,12 +103,16 @@ def split_part(source: Source, part: str | None = None) -> tuple[str, str | None
     exists = os.path.lexists
     if before and not exists(path) and exists(drive + before):
         return drive + before, after
-    return path, part
+    return path, None if part is None else str(part)
+
+
+def _scale(not_heard: float | None, unit: str | None) -> Scale:
+    return Scale(not_heard, str(unit or "dbm").lower())
 
 
 def _read_one(path: str, how: _How) -> Iterator[Scans]:
     file = None if path == STANDARD_STREAM else Path(path)
-    if file and (dataset := open_dataset(path)):
+    if dataset := open_dataset(path):
         yield dataset.read(how.part)
         return
     if file and (file.is_dir() or path.lower().endswith(".zip")):
@@ -128,7 +133,7 @@ def _scans_in(
     source: str, pieces: Iterator[bytes], how: _How, file: Path | None = None
 ) -> Iterator[Scans]:
     part, scale, on_disk, progress = how
-    # Readers are imported when needed: a command that locates one scan must start quickly.
+    # Readers that need polars are imported late: locating one scan must start quickly.
     head = next(pieces, b"")
     pieces = chain([head] if head else [], pieces)
     whole = limits.capped(source, pieces, limits.MAX_FILE_BYTES, "bytes")
@@ -145,14 +150,10 @@ def _scans_in(
         with open_parquet(source, pieces, file, on_disk=on_disk) as table:
             yield from table_blocks(table, scale, on_disk=on_disk, progress=progress)
     elif b"\tTYPE_WIFI\t" in head:
-        from wayfix.formats.datasets.walks import parse_walk
-
         yield parse_walk(source, b"".join(whole))
     else:
         with open_text(source, pieces) as text:
             if _JSON.match(text.peek(4096)) or source.lower().endswith((".jsonl", ".ndjson")):
-                from wayfix.formats.records import json_table
-
                 table = json_table(source, text, on_disk=on_disk)
             else:
                 table = delimited_table(source, text)

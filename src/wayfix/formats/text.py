@@ -35,9 +35,11 @@ class Text:
 
     def read_block(self, n_characters: int) -> str:
         """That many characters and the rest of their line; nothing at the end."""
-        while not (end := _LINE.match(self._buffer, self._at + n_characters)):
+        skipped = n_characters
+        while not (end := _LINE.match(self._buffer, self._at + skipped)):
             n_unended = len(self._buffer) - self._at - n_characters
             limits.check(self.source, n_unended, limits.MAX_LINE_CHARACTERS, "characters in a line")
+            skipped = n_characters + max(n_unended - 1, 0)  # Only a last \r needs a second look.
             if not self._fill():
                 break
         start, self._at = self._at, end.end() if end else len(self._buffer)

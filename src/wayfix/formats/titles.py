@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from wayfix.core.errors import InputError
 from wayfix.formats import limits
 from wayfix.formats.cells import WORD, as_number
@@ -24,14 +26,20 @@ def _likeness(row: Sequence[str]) -> tuple[bool, int]:
     return n_known >= 2, len(cells) + len(words) + n_known
 
 
+def _are_titles(rows: Sequence[Sequence[str]], n_filled: list[int]) -> bool:
+    """Whether they are words alone, and not a header above rows that heard nothing."""
+    if any(map(_has_number, rows)) or np.count_nonzero(n_filled) == 1:
+        return False
+    return max(n_filled) < 2 or all(kind_of(c.strip()) > Kind.ACCESS_POINT for r in rows for c in r)
+
+
 def find_header(source: str, rows: Sequence[Sequence[str]]) -> int:
     """Tell the header from the titles above it, among the first rows of a table."""
     n_filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     with_level = [i for i, row in enumerate(rows) if _has_level(row)]
     # Two cells may be a setting among the titles, like "Threshold, -90".
     n_above = min([i for i in with_level if n_filled[i] > 2] or with_level or [len(rows)])
-    is_prose = max(n_filled, default=0) < 2 and sum(n_filled) != 1 and not with_level
-    if is_prose and len(rows) > limits.MAX_TITLE_ROWS + 1 and not any(map(_has_number, rows)):
+    if len(rows) > limits.MAX_TITLE_ROWS + 1 and not with_level and _are_titles(rows, n_filled):
         raise InputError(
             f"{source}: more than {limits.MAX_TITLE_ROWS} rows above the header. Remove them."
         )

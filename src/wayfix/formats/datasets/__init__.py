@@ -12,7 +12,7 @@ from wayfix.core.errors import InputError
 from wayfix.core.scans import Scans
 from wayfix.formats import limits
 from wayfix.formats.datasets.catalogue import LAYOUTS, SPLITS, Layout
-from wayfix.formats.files import File, accessing, decoding
+from wayfix.formats.files import STANDARD_STREAM, File, accessing, decoding
 from wayfix.formats.parts import choose_parts
 
 __all__ = ["NAMES", "Dataset", "open_dataset"]
@@ -62,7 +62,8 @@ class Dataset:
 
 def open_dataset(path: str | os.PathLike[str]) -> Dataset | None:
     """The data set in a zip file, a folder or one of its published files; None if there is none."""
-    source = os.fspath(path)
+    if (source := os.fspath(path)) == STANDARD_STREAM:
+        return None
     with accessing(source):
         files = _files(Path(source))
         found = {layout: parts for layout in LAYOUTS if (parts := _parts(source, layout, files))}

@@ -18,6 +18,7 @@ from wayfix.formats.files import File, decoding, read_pieces
 from wayfix.formats.header import Kind, numbered_aps, parse_header
 from wayfix.formats.levels import Scale
 from wayfix.formats.messages import quoted
+from wayfix.formats.records import records_table
 from wayfix.formats.tables import table_scans
 from wayfix.formats.text import open_text, read_lines
 from wayfix.formats.times import as_time_s
@@ -92,8 +93,6 @@ def read_uji_library(file: File) -> Scans:
 
 
 def read_uminho(file: File) -> Scans:
-    from wayfix.formats.records import records_table
-
     records = (
         (number, {"wifi": dict(pair.partition(":")[::2] for pair in line.split(",") if pair)})
         for number, line in enumerate(read_lines(file), 1)
