@@ -24,6 +24,23 @@ def test_every_setting_has_a_rule(estimator):
     assert estimator.get_params().keys() <= {*RULES, "random_state"}
 
 
+@pytest.mark.parametrize(
+    ("module", "names"),
+    {
+        "base": "FillUnheard",
+        "baselines": "Gmm Horus Knn Logistic Mlp Radar Svm",
+        "projections": "FisherDiscriminant TransferComponents UnitSpread VariancePca",
+        "reduced": "PcaForest PcaKnn PcaSvm PcaTree",
+        "selection": "CorrelationPruner MeanSignalSelector",
+        "transfer": "AdaLT HetTL Tca",
+        "trees": "Forest Tree",
+    }.items(),
+)
+def test_classes_stay_where_released_model_files_look_for_them(module, names):
+    homes = {getattr(methods, name).__module__ for name in names.split()}
+    assert homes == {f"wayfix.methods.{module}"}
+
+
 def test_steps_serve_in_a_pipeline_and_a_grid_search(office_survey):
     pipeline = make_pipeline(
         methods.MeanSignalSelector(),

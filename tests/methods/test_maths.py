@@ -11,10 +11,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from wayfix import methods
+from wayfix.methods import duels
+from wayfix.methods.settings import KERNELS
+from wayfix.methods.sorensen import SorensenIndex
 
 NAN = np.nan
 
@@ -159,7 +163,7 @@ def test_hettl_hands_its_weights_to_any_classifier(survey):
     X, y = survey
     hettl = methods.HetTL(classifier=LogisticRegression()).fit(X, y, X[:20] + 1)
     assert hettl.weights_[:20].mean() > 1 > hettl.weights_[20:].mean()
-    features = hettl.features_of(X)
+    features = make_pipeline(*hettl.steps_).transform(X)
     expected = LogisticRegression().fit(features, y, hettl.weights_).predict_proba(features)
     np.testing.assert_allclose(hettl.predict_proba(X), expected)
 
@@ -199,6 +203,30 @@ def test_baselines_answer_as_scikit_learn_does(survey, ours, theirs, rng):
     np.testing.assert_array_equal(
         ours.fit(X, survey[1]).predict(queries), theirs.fit(X, survey[1]).predict(queries)
     )
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_duels_are_those_of_scikit_learn(survey, kernel, rng, monkeypatch):
+    monkeypatch.setattr(duels, "BLOCK_CELLS", 7 * 5**2)
+    machine = SVC(kernel=kernel, decision_function_shape="ovo")
+    machine.fit(methods.UnitSpread().fit_transform(survey[0]), survey[1])
+    queries = rng.normal(0, 1, (600, 7))
+    winners = np.where(machine.decision_function(queries) > 0, *np.triu_indices(5, 1))
+    np.testing.assert_array_equal(duels.duels_won(machine, queries), np.eye(5)[winners].sum(axis=1))
+
+
+@pytest.mark.parametrize(("n_scans", "k"), [(1, 1), (17, 17), (1001, 9), (1001, 100)])
+def test_the_sorensen_index_finds_what_a_full_search_does(n_scans, k, rng):
+    places = rng.integers(0, 50, n_scans + 40)
+    features = rng.normal(1 - abs(places[:, None] - np.arange(50)) / 6, 0.1).clip(0)
+    survey, queries = np.split(features.astype(np.float32), [n_scans])
+    queries[0] = 0
+    index = SorensenIndex(survey.T, places[:n_scans])
+    for query, expected in zip(queries, cdist(queries, survey, "braycurtis"), strict=True):
+        distances, rows = index.nearest(query, k)
+        assert len(set(rows)) == k
+        np.testing.assert_allclose(distances, expected[rows], atol=1e-6)
+        np.testing.assert_allclose(np.sort(distances), np.sort(expected)[:k], atol=1e-6)
 
 
 def test_horus_is_naive_bayes_with_added_variance(survey):

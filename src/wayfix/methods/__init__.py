@@ -7,6 +7,7 @@ surveyed point. They load on first use, because scikit-learn is slow to import.
 from importlib import import_module
 from typing import Any
 
+# A model file names each class with its module, so a class must stay where it is.
 _MODULES = {
     "base": ("FillUnheard",),
     "selection": ("MeanSignalSelector", "CorrelationPruner"),

@@ -14,17 +14,16 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from wayfix import methods
-from wayfix.core import locator
 from wayfix.core.arrays import Arrays, Floats, Ints, ranks_within
 from wayfix.core.errors import InputError
-from wayfix.core.locator import Training
+from wayfix.core.locator import Training, probabilities_of
 from wayfix.core.progress import Progress, silent
 from wayfix.core.readings import Readings
 from wayfix.methods import storing
 from wayfix.methods.base import Estimator, FillUnheard, quietly, seeded
 from wayfix.methods.regressing import PlaceRegressor
 from wayfix.methods.settings import HYBRIDS, check_names, check_values
-from wayfix.methods.system import probabilities_of
+from wayfix.methods.system import class_probabilities
 
 MAX_SCANS = 20_000  # Per part. Dense arrays and kernel machines cannot afford more.
 MIN_MISSES = 10  # Unlike the papers' targets, a site's traffic may cover only a corner of it.
@@ -105,7 +104,7 @@ class EstimatorLocator:
         probabilities = np.zeros((readings.shape[0], self.n_places), np.float32)
         if len(probabilities):
             rss_dbm = readings.dense(readings.rss_dbm, np.nan)
-            scores = 1 if self.fitted is None else probabilities_of(self.fitted, rss_dbm)
+            scores = 1 if self.fitted is None else class_probabilities(self.fitted, rss_dbm)
             probabilities[:, self.places] = scores
         return probabilities
 
@@ -149,7 +148,7 @@ class EstimatorLocator:
         return blank if takes_nan else make_pipeline(FillUnheard(), blank)
 
     def _loss(self, held_out: Training) -> float:
-        return float(held_out.losses(locator.probabilities_of(self, held_out.scans)).mean())
+        return float(held_out.losses(probabilities_of(self, held_out.scans)).mean())
 
 
 def _starts_with_ours(estimator: Any) -> bool:

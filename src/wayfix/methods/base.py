@@ -1,4 +1,4 @@
-"""What the estimators share: checking the input, and a level for not heard."""
+"""What the estimators share: checking the input, a level for not heard, and seeds."""
 
 import warnings
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from wayfix.core.arrays import Floats, Ints
+from wayfix.core.arrays import Floats, Ints, split_rows
 from wayfix.methods.settings import check_values
 
 LEVELS = {"ensure_all_finite": "allow-nan", "dtype": [np.float64, np.float32]}
@@ -33,6 +33,10 @@ def seeded(estimator: Any, seed: Any) -> Any:
     params = estimator.get_params()
     unset = [name for name in params if name.endswith("random_state") and params[name] is None]
     return estimator.set_params(**dict.fromkeys(unset, seed))
+
+
+def class_means(levels: Floats, codes: Ints) -> Floats:
+    return np.array([levels[rows].mean(axis=0, dtype=float) for rows in split_rows(codes)])
 
 
 class Estimator(BaseEstimator):

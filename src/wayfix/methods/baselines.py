@@ -10,10 +10,11 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
-from wayfix.core.arrays import Floats, Ints, blocks, first_rows, split_rows
-from wayfix.methods.base import Baseline
-from wayfix.methods.projections import UnitSpread, class_means
-from wayfix.methods.weights import BLOCK_CELLS, LEAST_DISTANCE
+from wayfix.core.arrays import Floats, Ints, first_rows, split_rows
+from wayfix.methods.base import Baseline, class_means
+from wayfix.methods.duels import duels_won
+from wayfix.methods.projections import UnitSpread
+from wayfix.methods.weights import LEAST_DISTANCE
 
 VOTES_PER_E_FOLD = 2.0  # A point that wins this many fewer duels is e times less likely.
 MARGIN_PER_E_FOLD = 0.2  # The same for one against all, in margins.
@@ -133,20 +134,9 @@ class Svm(Scaled):
     def _votes(self, levels: Floats) -> Floats:
         features = self.scaler_.transform(levels)
         if self.has_duels_:
-            return softmax(self._duels_won(features) / VOTES_PER_E_FOLD, axis=1)
+            return softmax(duels_won(self.machines_[0], features) / VOTES_PER_E_FOLD, axis=1)
         margins = np.column_stack([m.decision_function(features) for m in self.machines_])
         return softmax(margins / MARGIN_PER_E_FOLD, axis=1)
-
-    def _duels_won(self, features: Floats) -> Floats:
-        # scikit-learn counts these in a Python loop over the pairs, which may be half a million.
-        first, second = np.triu_indices(len(self.classes_), 1)
-        return np.array(
-            [
-                np.bincount(np.where(margins > 0, first, second), minlength=len(self.classes_))
-                for rows in blocks(len(features), max(BLOCK_CELLS // len(first), 1))
-                for margins in self.machines_[0].decision_function(features[rows])
-            ]
-        )
 
 
 class Gmm(Scaled):
@@ -195,7 +185,7 @@ class Gmm(Scaled):
 class Horus(Gmm):
     """Naive Bayes: one Gaussian per point and access point, and equal priors."""
 
+    n_gaussians = 1
+
     def __init__(self) -> None:
         """It has no settings."""
-
-    n_gaussians = 1

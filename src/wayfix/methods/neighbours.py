@@ -9,10 +9,11 @@ from typing import Self
 
 import numpy as np
 
-from wayfix.core.arrays import Arrays, Floats
+from wayfix.core.arrays import Arrays, Floats, Ints
 from wayfix.core.locator import Training
 from wayfix.core.progress import Progress, silent
 from wayfix.core.readings import Readings
+from wayfix.methods.sorensen import SorensenIndex
 
 POWED_FLOOR_DBM = -101.0
 
@@ -43,15 +44,14 @@ class PlainKnn:
         )
 
     def probabilities(self, readings: Readings) -> Floats:
-        distances = self._distances(readings)
-        k = min(self.k, distances.shape[1])
-        nearest = np.argpartition(distances, k - 1, axis=1)[:, :k]
-        rows = np.arange(len(distances))[:, None]
-        weights = 1 / np.maximum(distances[rows, nearest], 1e-6)
-        votes = np.zeros((len(distances), self.arrays["shape"][2]), np.float32)
+        n_scans, _, n_places = self.arrays["shape"].tolist()
+        scans = readings.dense(self._features(readings.rss_dbm))
+        distances, nearest = self._nearest(scans, min(self.k, n_scans))
+        weights = 1 / np.maximum(distances, 1e-6)
+        votes = np.zeros((len(scans), n_places), np.float32)
         np.add.at(
             votes,
-            (rows, self.arrays["place"][nearest]),
+            (np.arange(len(scans))[:, None], self.arrays["place"][nearest]),
             weights / weights.sum(axis=1, keepdims=True),
         )
         return votes
@@ -62,7 +62,6 @@ class PlainKnn:
     def with_arrays(self, arrays: Arrays) -> Self:
         return replace(self, arrays=arrays)
 
-    @cached_property
     def _survey(self) -> Floats:
         """The survey's features as (n_aps, n_scans)."""
         n_scans, n_aps, _ = self.arrays["shape"]
@@ -74,40 +73,35 @@ class PlainKnn:
         return float(self.arrays["rss_dbm"].min()) - 1
 
     @cached_property
-    def _norms(self) -> Floats:
-        norms: Floats = np.einsum("ij,ij->j", self._survey, self._survey)
-        return norms
+    def _survey_and_norms(self) -> tuple[Floats, Floats]:
+        return (survey := self._survey()), np.einsum("ij,ij->j", survey, survey)
 
     def _features(self, rss_dbm: Floats) -> Floats:
         return rss_dbm - self._unheard_dbm
 
-    def _distances(self, readings: Readings) -> Floats:
-        scans = readings.dense(self._features(readings.rss_dbm))
-        squares: Floats = (-2 * scans) @ self._survey
-        squares += self._norms
+    def _nearest(self, scans: Floats, k: int) -> tuple[Floats, Ints]:
+        """The (n_scans, k) distances to the nearest survey scans, and their rows."""
+        survey, norms = self._survey_and_norms
+        squares: Floats = (-2 * scans) @ survey
+        squares += norms
         squares += np.vecdot(scans, scans)[:, None]
-        return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+        nearest = np.argpartition(squares, k - 1, axis=1)[:, :k]
+        return np.sqrt(np.take_along_axis(squares, nearest, axis=1).clip(0)), nearest
 
 
 class PowedKnn(PlainKnn):
     """Sørensen distance on ((dBm + 101) / 101) ** e (Torres-Sospedra et al., 2015)."""
 
     @cached_property
-    def _norms(self) -> Floats:
-        norms: Floats = self._survey.sum(axis=0)
-        return norms
+    def _index(self) -> SorensenIndex:
+        return SorensenIndex(self._survey(), self.arrays["place"])
 
     def _features(self, rss_dbm: Floats) -> Floats:
         powed: Floats = np.maximum(1 - rss_dbm / POWED_FLOOR_DBM, 0) ** math.e
         return powed
 
-    def _distances(self, readings: Readings) -> Floats:
-        # sum |a - b| = sum (a + b) - 2 sum min(a, b), and only heard access points add to the last.
-        scans = readings.dense(self._features(readings.rss_dbm))
-        shared = np.array(
-            [np.minimum(self._survey[scan > 0], scan[scan > 0, None]).sum(axis=0) for scan in scans]
-        )
-        distances: Floats = 1 - 2 * shared / (
-            scans.sum(axis=1, keepdims=True) + self._norms + 1e-12
-        )
-        return distances
+    def _nearest(self, scans: Floats, k: int) -> tuple[Floats, Ints]:
+        distances, nearest = np.empty((len(scans), k)), np.empty((len(scans), k), np.intp)
+        for row, scan in enumerate(scans):
+            distances[row], nearest[row] = self._index.nearest(scan, k)
+        return distances, nearest

@@ -11,8 +11,8 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 
-from wayfix.core.arrays import Floats, Ints, split_rows
-from wayfix.methods.base import Estimator, Supervised
+from wayfix.core.arrays import Floats
+from wayfix.methods.base import Estimator, Supervised, class_means
 
 NEGLIGIBLE = 1e-10  # An eigenvalue this far below the largest is rounding error.
 SINGULAR_SHRINKAGE = 0.1
@@ -34,10 +34,6 @@ class Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     @property
     def _n_features_out(self) -> int:
         return self.n_components_
-
-
-def class_means(levels: Floats, codes: Ints) -> Floats:
-    return np.array([levels[rows].mean(axis=0, dtype=float) for rows in split_rows(codes)])
 
 
 def _leading(numerator: Floats, denominator: Floats, most: int | None) -> tuple[Floats, Floats]:

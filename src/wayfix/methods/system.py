@@ -8,12 +8,16 @@ from sklearn.utils.validation import has_fit_parameter
 
 from wayfix import methods
 from wayfix.core.arrays import Floats, Ints
-from wayfix.methods.base import Classifier, quietly, seeded
-from wayfix.methods.projections import class_means
+from wayfix.methods.base import Classifier, class_means, quietly, seeded
 from wayfix.methods.settings import CLASSIFIERS
 
 
-def probabilities_of(classifier: Any, features: Floats) -> Floats:
+def baseline(name: str) -> Any:
+    """A new classifier, by its name in `CLASSIFIERS`."""
+    return getattr(methods, CLASSIFIERS[name])()
+
+
+def class_probabilities(classifier: Any, features: Floats) -> Floats:
     """By column of `classes_`. One that gives no probabilities is sure of its answer."""
     if hasattr(classifier, "predict_proba"):
         return classifier.predict_proba(features)
@@ -26,10 +30,6 @@ class System(Classifier):
     random_state: Any = None
     steps_: list[Any]
 
-    def features_of(self, X: Any) -> Floats:
-        """Scans of either domain, as the classifier sees them."""
-        return self._mapped(self._checked(X))
-
     def _mapped(self, rss_dbm: Floats) -> Floats:
         for step in self.steps_:
             rss_dbm = step.transform(rss_dbm)
@@ -37,7 +37,7 @@ class System(Classifier):
 
     def _train(self, wanted: Any, features: Floats, codes: Ints, weights: Any = None) -> None:
         """Fit a classifier, given by name or as an estimator."""
-        blank = getattr(methods, CLASSIFIERS[wanted])() if isinstance(wanted, str) else wanted
+        blank = baseline(wanted) if isinstance(wanted, str) else wanted
         self.classifier_ = seeded(clone(blank), self.random_state)
         self.vote_weights_: Floats = np.ones(len(self.classes_))
         given = {}
@@ -50,4 +50,4 @@ class System(Classifier):
             self.classifier_.fit(features, codes, **given)
 
     def _scores(self, rss_dbm: Floats) -> Floats:
-        return probabilities_of(self.classifier_, self._mapped(rss_dbm)) * self.vote_weights_
+        return class_probabilities(self.classifier_, self._mapped(rss_dbm)) * self.vote_weights_

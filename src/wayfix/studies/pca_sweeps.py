@@ -11,10 +11,11 @@ from sklearn.pipeline import make_pipeline
 from wayfix import methods
 from wayfix.core.places import nearest
 from wayfix.methods.settings import KERNELS, SCHEMES
+from wayfix.methods.system import baseline
 from wayfix.model.model import Model
 from wayfix.reports.page import Section
 from wayfix.studies.results import add_legend, draw_lines, panels, table
-from wayfix.studies.trials import ENGINE, LABELS, Split, Trial, baseline
+from wayfix.studies.trials import ENGINE, LABELS, Split, Trial
 
 N_POINTS = 70
 BEST: dict[str, dict[str, Any]] = {

@@ -21,7 +21,6 @@ from wayfix.core.progress import Progress, silent
 from wayfix.core.scans import Scans
 from wayfix.methods.adapter import even_sample
 from wayfix.methods.base import quietly, seeded
-from wayfix.methods.settings import CLASSIFIERS
 from wayfix.model.catalogue import DEFAULT_METHOD
 from wayfix.model.model import Model, fit
 
@@ -145,10 +144,6 @@ def _reported(work: Callable[[Any], Result], job: Any, progress: Progress) -> Re
     result = work(job)
     progress(1)
     return result
-
-
-def baseline(name: str) -> Any:
-    return getattr(methods, CLASSIFIERS[name])()
 
 
 def positioned(scans: Scans, most: int, seed: int) -> Scans:
