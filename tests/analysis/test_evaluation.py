@@ -62,3 +62,11 @@ def test_names_stay_text_in_the_report(office_survey, tmp_path):
     assert "<script" not in page
     assert page.count("&lt;script&gt;") >= 3
     assert page.count("<svg") == 2
+
+
+def test_the_report_takes_floors_on_other_scans_than_positions(office_survey, tmp_path):
+    truth = Scans.concat(
+        [office_survey[:5].with_labels(floor=None), office_survey[5:9].with_labels(xy_m=np.nan)]
+    )
+    write_report(wayfix.evaluate(wayfix.fit(office_survey, method="knn"), truth), tmp_path / "r")
+    assert "all scans: " in (tmp_path / "r").read_text(encoding="utf-8")

@@ -5,7 +5,6 @@ import pytest
 
 from wayfix.analysis import bounds
 from wayfix.analysis.bounds import PathLoss
-from wayfix.reports.bounds import sweep_section
 
 CORNERS_M = np.array([[-3.0, -3], [23, -3], [-3, 23], [23, 23]])
 GRID_M = np.mgrid[0:21.0, 0:21].reshape(2, -1).T
@@ -111,9 +110,3 @@ def test_the_best_new_spot_is_in_the_bare_end_of_a_floor():
     after_m = bounds.bound_m(PathLoss().information(xy_m, added_m, 4).sum(axis=1))
     assert spot.mean_bound_m == pytest.approx(after_m.mean())
     assert spot.mean_bound_m < bounds.bound_m(information).mean()
-
-
-def test_the_section_says_that_it_is_simulated():
-    section = sweep_section()
-    assert "simulated" in section.heading
-    assert all(len(row) == len(table.header) for table in section.tables for row in table.rows)

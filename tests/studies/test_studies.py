@@ -77,7 +77,8 @@ def test_a_trial_scores_the_winning_point():
 
 def test_ada_lt_study(study, shared, tmp_path, monkeypatch):
     monkeypatch.setattr(ada_lt, "N_MONTHS", 1)
-    monkeypatch.setattr(ada_lt, "LABELS", {"knn": "kNN", "tree": "Decision tree"})
+    for name in trials.LABELS.keys() - {"knn", "tree"}:
+        monkeypatch.delitem(trials.LABELS, name)
     with zipfile.ZipFile(shared / "data/uji-library.zip") as archive:
         for name in archive.namelist():
             if any(f"/0{month}/{sets}" in name for month in "12" for sets in ("trn01", "tst")):
@@ -105,6 +106,7 @@ def test_hettl_study_escapes_names(study, office_survey, tmp_path):
     after = tables["after-transfer-mae-in-metres"]
     assert list(after)[-1] == ENGINE
     assert after["HetTL"]["Paper, Hybrid"] == "1.35"
+    assert "Median point" in tables["access-points-simulated-bound-in-metres"]
     assert tables["gain-in-mae"]["kNN"]["And weights, m"] == after["kNN"]["Hybrid"]
 
 
@@ -128,3 +130,10 @@ def test_unsuitable_data_are_refused(name, message, tmp_path):
     result = CliRunner().invoke(main, ["study", name, str(tmp_path / "rooms.csv")])
     assert result.exit_code == 1
     assert message in result.stderr
+
+
+def test_a_data_set_with_only_its_survey_is_refused(shared, tmp_path):
+    with zipfile.ZipFile(shared / "data/uji-library.zip") as archive:
+        archive.extractall(tmp_path, [name for name in archive.namelist() if "/01/t" in name])
+    result = CliRunner().invoke(main, ["study", "hettl", str(tmp_path)])
+    assert "no period after the survey" in result.stderr

@@ -1,1 +1,1 @@
-"""Scoring models: metrics, cross-validation and replays."""
+"""Judging models and surveys: scores, replays, diagnostics, bounds and maps."""

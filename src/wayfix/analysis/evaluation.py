@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,20 +69,8 @@ class Evaluation:
     @property
     def floor_rows(self) -> dict[str, Ints]:
         """The scans of each true floor; its name includes the building if there are several."""
-        several = len(set(self.truth.building)) > 1
-        names = [
-            ", ".join(
-                filter(
-                    None,
-                    [
-                        f"building {building}" * (several and bool(building)),
-                        floor and f"floor {floor}",
-                    ],
-                )
-            )
-            or None
-            for building, floor in zip(self.truth.building, self.truth.floor, strict=True)
-        ]
+        buildings = self.truth.building if len(set(self.truth.building)) > 1 else repeat(None)
+        names = [name or None for name in map(floor_name, buildings, self.truth.floor)]
         return _rows_by(np.array(names, object))
 
     @property
@@ -130,6 +119,12 @@ def evaluate(model: Model, labelled: Scans) -> Evaluation:
             "No scan has a label to score against: give them x and y, a room or a floor."
         )
     return Evaluation.of(model.locate(truth), truth, model.survey)
+
+
+def floor_name(building: str | None, floor: str | None) -> str:
+    """Such as "building B, floor 2"; empty without either label."""
+    words = building and f"building {building}", floor and f"floor {floor}"
+    return ", ".join(filter(None, words))
 
 
 def _hits(answers: Labels, truths: Labels, surveyed: Labels) -> Floats:

@@ -26,9 +26,11 @@ def read_history(
 ) -> History:
     """uji-library and uminho follow their published protocols; anything else is cut by time."""
     path, part = split_part(source, options.get("part"))
-    dataset = None if path == "-" else open_dataset(path)
+    dataset = open_dataset(path)
     if dataset and dataset.name in PROTOCOLS and not part and not period:
-        return PROTOCOLS[dataset.name](dataset)
+        if not (history := PROTOCOLS[dataset.name](dataset)).periods:
+            raise InputError(f"{path} holds no period after the survey. Use the whole data set.")
+        return history
     return by_time(read(source, **options), period)
 
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from wayfix.analysis.evaluation import Evaluation
 from wayfix.core.arrays import Ints
 from wayfix.core.names import natural_order
-from wayfix.reports.page import GREY, RED, Section, plotting, write_page
+from wayfix.reports.page import GREY, RED, WIDTH_IN, Section, plotting, write_page
 from wayfix.reports.tables import Table, evaluation_tables, figure_text
 
 HEADLINES = {
@@ -60,7 +60,7 @@ def sections(evaluations: Mapping[str, Evaluation]) -> list[Section]:
 
 
 def error_curve(evaluations: Mapping[str, Evaluation]) -> Figure:
-    figure = Figure((9.5, 3.4))
+    figure = Figure((WIDTH_IN, 3.4))
     axes, percents = figure.subplots(), np.linspace(0, 100, 201)
     for name, evaluation in evaluations.items():
         label = f"{name}: mean {evaluation.overall.mean_m:.2f} m"
@@ -75,12 +75,11 @@ def error_curve(evaluations: Mapping[str, Evaluation]) -> Figure:
 
 def floor_maps(evaluation: Evaluation) -> Figure:
     errors_m = evaluation.errors_m
-    groups = evaluation.floor_rows or {"all scans": np.arange(len(errors_m))}
     floors = {
         name: scored
-        for name, rows in groups.items()
+        for name, rows in evaluation.floor_rows.items()
         if len(scored := rows[~np.isnan(errors_m[rows])])
-    }
+    } or {"all scans": np.flatnonzero(~np.isnan(errors_m))}
     worst = sorted(floors, key=lambda name: -errors_m[floors[name]].mean())[:MAX_FLOORS_DRAWN]
     floors = {name: rows for name, rows in floors.items() if name in worst}
     n_columns = 1 if len(floors) == 1 else 2 if len(floors) < 9 else 3
@@ -89,7 +88,7 @@ def floor_maps(evaluation: Evaluation) -> Figure:
         [np.ptp(evaluation.truth.xy_m[rows], axis=0) + 1 for rows in floors.values()], axis=0
     )
     height = 9 / n_columns * np.clip(depth_m / width_m, 0.3, 0.8) + 0.6
-    figure = Figure((9.5, n_rows * height + 0.6))
+    figure = Figure((WIDTH_IN, n_rows * height + 0.6))
     top_m = max(float(np.nanpercentile(errors_m, 95)), 1)
     for index, (name, rows) in enumerate(floors.items()):
         axes = figure.add_subplot(n_rows, n_columns, index + 1)

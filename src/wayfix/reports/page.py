@@ -15,21 +15,16 @@ from matplotlib.figure import Figure
 from wayfix.core.atomic import replacing
 from wayfix.reports.tables import Table
 
-BLUE, ORANGE, GREEN, PURPLE, GREY, RED = (
-    "#1f66d0",
-    "#e07b00",
-    "#14936b",
-    "#9558b2",
-    "#7b8494",
-    "#cc3344",
-)
+COLOURS = "#1f66d0", "#e07b00", "#14936b", "#9558b2", "#7b8494", "#cc3344"
+BLUE, ORANGE, GREEN, PURPLE, GREY, RED = COLOURS
+WIDTH_IN = 9.5  # Of a figure that fills the page.
 STYLE: dict[Any, Any] = {
     "axes.edgecolor": "#c4c9d2",
     "axes.formatter.limits": (-5, 9),  # Map coordinates in full.
     "axes.formatter.useoffset": False,
     "axes.grid": True,
     "axes.axisbelow": True,
-    "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, PURPLE, GREY, RED]),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",

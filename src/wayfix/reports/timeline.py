@@ -8,6 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from wayfix.analysis.replay import ADAPTED, NEW_SURVEY, NOT_ADAPTED, PLAIN_KNN, POWED_KNN, Replay
+from wayfix.core.arrays import Ints
+from wayfix.drift.changes import HEADINGS
 from wayfix.reports import accuracy
 from wayfix.reports.page import (
     BLUE,
@@ -16,6 +18,7 @@ from wayfix.reports.page import (
     ORANGE,
     PURPLE,
     RED,
+    WIDTH_IN,
     Section,
     plotting,
     write_page,
@@ -29,7 +32,6 @@ LINES = {
     POWED_KNN: (PURPLE, "-", 1.4),
     NEW_SURVEY: (GREY, "--", 1.4),
 }
-KINDS = ("gone", "back", "new", "renamed", "moved", "shifted", "travelling")
 
 
 def write_report(replay: Replay, path: str | os.PathLike[str], subtitle: str = "") -> None:
@@ -40,10 +42,10 @@ def write_report(replay: Replay, path: str | os.PathLike[str], subtitle: str = "
     }
     credit = f". Data: {replay.history.credit}" * bool(replay.history.credit)
     rows = [
-        [s.period, *(str(len(getattr(s.changes, kind)) or "") for kind in KINDS)]
+        [s.period, *(str(len(getattr(s.changes, kind)) or "") for kind in HEADINGS)]
         for s in replay.steps
     ]
-    changes = Table("Access points", ["", *map(str.capitalize, KINDS)], rows)
+    changes = Table("Access points", ["", *map(str.capitalize, HEADINGS)], rows)
     with plotting():
         finale = accuracy.sections(
             {contender_name(replay, n): last.evaluations[n] for n in (ADAPTED, PLAIN_KNN)}
@@ -62,7 +64,7 @@ def write_report(replay: Replay, path: str | os.PathLike[str], subtitle: str = "
 
 
 def timeline(replay: Replay) -> Figure:
-    figure = Figure((9.5, 5))
+    figure = Figure((WIDTH_IN, 5))
     top, bottom = figure.subplots(2, sharex=True, height_ratios=[3, 1])
     for name, (colour, style, width) in LINES.items():
         label, order = contender_name(replay, name), 3 if name == ADAPTED else 2
@@ -93,7 +95,7 @@ def timeline(replay: Replay) -> Figure:
 
 
 def _draw_changes(axes: Axes, replay: Replay) -> None:
-    def count(*kinds: str) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
+    def count(*kinds: str) -> Ints:
         return np.array(
             [sum(len(getattr(s.changes, kind)) for kind in kinds) for s in replay.steps]
         )

@@ -1,32 +1,23 @@
 """The experiments of Hailu et al. (2024), on the library where they were made."""
 
-import tracemalloc
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
-from sklearn.pipeline import make_pipeline
 
-from wayfix import methods
 from wayfix.core.errors import InputError
 from wayfix.core.progress import Progress, share, silent
-from wayfix.core.scans import Scans
-from wayfix.core.visits import deal, visit_ids
 from wayfix.formats.datasets import open_dataset
-from wayfix.methods.settings import HYBRIDS
 from wayfix.reports.page import Section, plotting
 from wayfix.reports.tables import Table
-from wayfix.studies.ada_lt_checks import SHARES, counts_section, difference_section
+from wayfix.studies.ada_lt_checks import counts_section, difference_section
+from wayfix.studies.ada_lt_costs import cost_section
 from wayfix.studies.ada_lt_drift import drift_section
-from wayfix.studies.results import PUBLISHED, Study, add_legend, draw_lines, panels, table
-from wayfix.studies.trials import ENGINE, LABELS, Split, Trial, baseline, each
+from wayfix.studies.ada_lt_month import HYBRID, PROPOSED, SHARES, Month
+from wayfix.studies.results import Study, add_legend, draw_lines, panels, table
+from wayfix.studies.trials import ENGINE, LABELS, each
 
 N_MONTHS = 4
-PROPOSED, HYBRID = "Ada-LT IP", "Ada-LT IP, hybrid"
 PUBLISHED_SHARES = (0.8, 0.85, 0.9, 0.95, 0.5)
-KEYS = {label: name for name, label in LABELS.items()} | {PROPOSED: "proposed"}
 HEADINGS = {
     "original": "Original features (Tables 3 and 4)",
     "mean-signal": "Mean-signal features (Tables 5 and 6)",
@@ -39,62 +30,6 @@ HOW_TO_READ = (
     "whole system, with the order of its features chosen on held-out visits. The last row is "
     "wayfix's default engine, which answers between points."
 )
-
-
-class Month:
-    """Every classifier on every kind of features. The target is the test scans, unlabelled."""
-
-    def __init__(self, data: tuple[int, Scans, list[Scans]], seed: int) -> None:
-        number, survey, tests = data
-        self.number, self.target = number, Scans.concat(tests).without_places()
-        self.original = Split(survey, tests, seed, survey.ap_ids)
-        selector = methods.MeanSignalSelector().fit(
-            self.original.source, X_target=self.original.levels(self.target)
-        )
-        self.selected = self.original.on_columns(selector.get_support())
-        self.order = _best_order(self.selected)
-        self.last_rows = {
-            HYBRID: self.selected.run(methods.AdaLT(features=self.order), self.target),
-            ENGINE: self.original.run_engine(),
-        }
-        levels = {"features": "levels", "threshold": 1}
-        self.trials = {
-            "original": self._compare(self.original, list, **levels),
-            "mean-signal": self._compare(self.selected, list, **levels),
-            "fisher": self._compare(
-                self.selected, lambda: [methods.FisherDiscriminant()], features="fisher"
-            ),
-        }
-        self.by_share = [self._with_pca(share) for share in SHARES]
-
-    def _with_pca(self, share: float) -> dict[str, Trial]:
-        split = replace(self.selected, tests=self.selected.tests[:1])
-        return self._compare(
-            split, lambda: [methods.VariancePca(share=share)], features="pca", share=share
-        )
-
-    def _compare(
-        self, split: Split, steps: Callable[[], list[Any]], **settings: Any
-    ) -> dict[str, Trial]:
-        trials = {
-            label: split.run(make_pipeline(*steps(), baseline(name)))
-            for name, label in LABELS.items()
-        }
-        return trials | {PROPOSED: split.run(methods.AdaLT(**settings))} | self.last_rows
-
-    def published(self, features: str, label: str) -> list[Any]:
-        return PUBLISHED["ada-lt"][features][str(self.number)].get(KEYS.get(label), [None] * 5)
-
-    def share_series(self, label: str, score: str) -> list[float]:
-        return [getattr(trials[label].scores, score) for trials in self.by_share]
-
-
-def _best_order(split: Split) -> str:
-    """Algorithm 2, step 7: by the error on one visit in four, held out of the survey."""
-    survey = split.survey
-    held = deal(visit_ids(survey), survey.spot_ids(), 4, np.random.default_rng(split.seed)) == 0
-    rehearsal = replace(split, survey=survey[~held], tests=[survey[held]])
-    return min(HYBRIDS, key=lambda h: rehearsal.run(methods.AdaLT(features=h)).errors_m.mean())
 
 
 def run(data: str, seed: int = 0, progress: Progress = silent) -> Study:
@@ -121,7 +56,7 @@ def run(data: str, seed: int = 0, progress: Progress = silent) -> Study:
             counts_section(dataset),
             _pca_section(months),
             _features_section("fisher", months),
-            _cost_section(months[0]),
+            cost_section(months[0]),
             difference_section(months[0].original),
             drift_section(data, months[0].order, seed, share(progress, 0.5)),
         ]
@@ -163,14 +98,12 @@ def _features_section(features: str, months: list[Month], text: str = "") -> Sec
 
 
 def _pca_section(months: list[Month]) -> Section:
-    figure, axes = panels(len(months), 3.8)
+    figure, axes = panels(len(months), 3.8, same_scale=True)
     for month, panel in zip(months, axes, strict=True):
         lines = {k: month.share_series(k, "manhattan_m") for k in month.by_share[0] if k != HYBRID}
         percents = [f"{100 * s:.0f}" for s in SHARES]
         draw_lines(panel, percents, lines, title=f"Month {month.number}", xlabel="Variance kept, %")
-        panel.sharey(axes[0])
     axes[0].set_ylabel("MAE, m")
-    axes[0].autoscale()
     return Section(
         "Principal components (Tables 9 and 10, Figure 14)",
         "Centred mean-signal features. The paper does not name its test set; this is the first. "
@@ -192,37 +125,3 @@ def _pca_tables(month: Month) -> list[Table]:
         table(f"{title}, MAE in metres", header + [f"Paper {h}" for h in header[:5]], beside),
         table(f"{title}, Euclidean error in metres", header, euclidean),
     ]
-
-
-def _cost_section(month: Month) -> Section:
-    splits = [month.original, month.original.on_columns(~np.isnan(month.original.source).all(0))]
-    kinds = [f"{len(split.ap_ids)} features" for split in splits]
-    systems = {label: baseline(name) for name, label in LABELS.items()}
-    systems[HYBRID] = methods.AdaLT(features=month.order)
-    costs = np.array([[_costs(split, system) for split in splits] for system in systems.values()])
-    measures = ("Fit, ms", "Predict, ms", "Memory, MB")
-    figure, axes = panels(3, 3.6)
-    for panel, measure, values in zip(axes, measures, costs.T, strict=True):
-        for shift, kind, widths in zip((-0.2, 0.2), kinds, values, strict=True):
-            panel.barh(np.arange(len(systems)) + shift, widths, 0.4, label=kind)
-        panel.set(title=measure, yticks=[], ylim=(len(systems) - 0.5, -0.5))
-    axes[0].set_yticks(range(len(systems)), list(systems))
-    engine = month.last_rows[ENGINE]
-    rows = {label: list(cost.T.ravel()) for label, cost in zip(systems, costs, strict=True)}
-    rows[ENGINE] = [None, 1000 * engine.fit_s, None, 1000 * engine.predict_s]
-    return Section(
-        "Time and memory (Figure 15)",
-        "Month 1: processor time to fit, and to locate all five test sets. Memory is the peak of "
-        "what Python and NumPy allocate meanwhile.",
-        [add_legend(figure)],
-        [table("Time and memory", [f"{m}, {kind}" for m in measures for kind in kinds], rows)],
-    )
-
-
-def _costs(split: Split, system: Any) -> list[float]:
-    trial = split.run(system)
-    tracemalloc.start()  # It slows the work down, so time is measured without it.
-    split.run(system)
-    peak_bytes = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return [1000 * trial.fit_s, 1000 * trial.predict_s, peak_bytes / 1e6]

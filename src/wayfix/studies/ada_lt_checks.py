@@ -10,10 +10,10 @@ from wayfix.core.readings import NOT_HEARD
 from wayfix.core.scans import Scans
 from wayfix.formats.datasets import Dataset
 from wayfix.reports.page import Section
+from wayfix.studies.ada_lt_month import SHARES
 from wayfix.studies.results import PUBLISHED, table
 from wayfix.studies.trials import Split
 
-SHARES = (0.5, 0.8, 0.85, 0.9, 0.95, 0.99)
 POINTS_PER_ROW = 10
 
 

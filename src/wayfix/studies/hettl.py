@@ -8,9 +8,9 @@ from wayfix import methods
 from wayfix.analysis.periods import read_history
 from wayfix.core.progress import Progress, share, silent
 from wayfix.core.scans import Scans
-from wayfix.reports.bounds import sweep_section
 from wayfix.reports.page import Section, plotting
 from wayfix.reports.tables import Table
+from wayfix.studies.hettl_bound import bound_section
 from wayfix.studies.hettl_space import SHARES, correlation_section, variance_section
 from wayfix.studies.results import PUBLISHED, Study, add_legend, draw_lines, panels, table
 from wayfix.studies.trials import ENGINE, LABELS, Split, Trial, positioned
@@ -49,7 +49,7 @@ def run(data: str, seed: int = 0, progress: Progress = silent) -> Study:
             _weights_section(split, target, grids),
             variance_section(split, target),
             correlation_section(split, _threshold_table(split, target, adapted)),
-            sweep_section(seed),
+            bound_section(seed),
         ]
     progress(0.1)
     heard = [set(scans.heard_aps()) for scans in (survey, target)]
@@ -83,13 +83,13 @@ def _series(grid: Grid, score: str) -> dict[str, list[float]]:
 
 
 def _transfer_section(grids: dict[str, Grid]) -> Section:
-    figure, axes = panels(2, 3.8)
+    figure, axes = panels(2, 3.8, same_scale=True)
     keys = {LABELS[name]: name for name in CLASSIFIERS} | {PROPOSED: "proposed"}
     tables = []
     for panel, (stage, grid) in zip(axes, grids.items(), strict=True):
         title, errors_m = f"{stage.capitalize()} transfer", _series(grid, "manhattan_m")
         lines = {label: values for label, values in errors_m.items() if label != PROPOSED}
-        draw_lines(panel, list(SPACES), lines, title=title, ylabel="MAE, m")
+        draw_lines(panel, list(SPACES), lines, title=title)
         published = PUBLISHED["hettl"][stage]
         tables += [
             table(
@@ -99,8 +99,7 @@ def _transfer_section(grids: dict[str, Grid]) -> Section:
             ),
             table(f"{title}, Euclidean error in metres", SPACES, _series(grid, "mean_m")),
         ]
-    axes[1].sharey(axes[0])
-    axes[0].autoscale()
+    axes[0].set_ylabel("MAE, m")
     return Section(
         "Before and after transfer (Tables 6 to 8, Figures 9 and 10)",
         "MAE is the mean of |dx| + |dy| from the winning point. The columns are PCA by share of "

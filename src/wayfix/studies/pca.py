@@ -71,7 +71,7 @@ def _compare(split: Split, pca: Any, name: str) -> dict[str, Trial]:
 
 def _read(data: str, seed: int) -> tuple[Scans, Scans, str]:
     path, part = split_part(data, None)
-    dataset = None if path == "-" else open_dataset(path)
+    dataset = open_dataset(path)
     credit = dataset.credit if dataset else data
     if dataset and dataset.name in PARTS and not part:
         survey, test = PARTS[dataset.name]

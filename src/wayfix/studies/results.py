@@ -14,22 +14,12 @@ from matplotlib.figure import Figure
 
 from wayfix.core.atomic import replacing
 from wayfix.formats.cells import escape_formula
-from wayfix.reports.page import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PURPLE,
-    RED,
-    Section,
-    plotting,
-    write_page,
-)
+from wayfix.reports.page import COLOURS, WIDTH_IN, Section, plotting, write_page
 from wayfix.reports.tables import Table
 from wayfix.studies.trials import ENGINE
 
 PUBLISHED = tomllib.loads((files(__package__) / "published.toml").read_text("utf-8"))
-COLOURS = (BLUE, ORANGE, GREEN, PURPLE, GREY, RED, "#1fb5c9", "#8c6239")
+LINE_COLOURS = (*COLOURS, "#1fb5c9", "#8c6239")
 
 
 class Study(NamedTuple):
@@ -69,15 +59,17 @@ def _text(value: Any) -> str:
     return f"{value:.2f}" if isinstance(value, float) else str(value)
 
 
-def panels(count: int, height: float = 3.2) -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(9.6, height))
-    return figure, list(figure.subplots(1, count, squeeze=False)[0])
+def panels(
+    count: int, height: float = 3.2, *, same_scale: bool = False
+) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(WIDTH_IN, height))
+    return figure, list(figure.subplots(1, count, sharey=same_scale, squeeze=False)[0])
 
 
 def draw_lines(axes: Axes, x: Any, lines: Mapping[str, Any], **labels: str) -> None:
     """Named lines, the default engine's in black. `labels` are the title, xlabel and ylabel."""
     for index, (name, values) in enumerate(lines.items()):
-        colour = "black" if name.startswith(ENGINE) else COLOURS[index % len(COLOURS)]
+        colour = "black" if name.startswith(ENGINE) else LINE_COLOURS[index % len(LINE_COLOURS)]
         style = "--" if name == ENGINE else "-"
         axes.plot(x, values, style, marker="." * (len(x) < 30), color=colour, label=name)
     axes.set(**labels)

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wayfix.analysis.diagnostics.findings import Finding, Item, counted, room_name, spot_name
+from wayfix.analysis.diagnostics.findings import Finding, Item, room_name, spot_name
 from wayfix.analysis.diagnostics.pooling import Pooled
-from wayfix.core.arrays import Ints, first_rows, group_ids, split_rows
+from wayfix.core.arrays import Ints, first_rows, group_ids, offsets_of, ranges, split_rows
 from wayfix.core.places import APART_M, nearest, stack
 from wayfix.core.scans import Scans
 from wayfix.core.visits import copy_ids
 from wayfix.core.witnesses import router_ids
+from wayfix.formats.messages import counted
 
 CLEAR_DBM = -75.0  # An access point this loud is not missed by a whole visit.
 SILENT_VISITS, SILENT_SPOTS = 6, 3
@@ -134,12 +135,15 @@ def thin_coverage(survey: Scans) -> Iterator[Finding]:
 def _fallen_silent(starts: Scans, visits: Pooled) -> Iterator[Item]:
     """`starts` holds the first scan of each visit."""
     spots, devices = starts.spot_ids(), group_ids(starts.device)
+    by_spot, counts = np.argsort(spots), np.bincount(spots)
+    offsets = offsets_of(counts)
     for ap, cells in enumerate(visits.by_ap()):
         heard = visits.group[cells]
         clear = heard[(visits.mean_dbm[cells] >= CLEAR_DBM) & (visits.share[cells] >= 0.5)]
-        later = np.flatnonzero(starts.time_s > starts.time_s[heard].max())
-        # A device that never heard it may lack its band.
-        later = later[np.isin(spots[later], spots[clear]) & np.isin(devices[later], devices[heard])]
+        clear_spots = np.unique(spots[clear])
+        there = by_spot[ranges(offsets[clear_spots], counts[clear_spots])]
+        later = there[starts.time_s[there] > starts.time_s[heard].max()]
+        later = later[np.isin(devices[later], devices[heard])]  # Another may lack its band.
         if len(later) >= SILENT_VISITS and len(set(spots[later])) >= SILENT_SPOTS:
             yield Item(starts.ap_ids[ap], f"missing from {len(later):,} later visits")
 

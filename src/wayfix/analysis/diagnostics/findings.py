@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from wayfix.analysis.evaluation import floor_name
 from wayfix.core.scans import Scans
 
 MAX_LISTED = 6
@@ -40,22 +41,14 @@ def found(candidates: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in candidates if finding.items]
 
 
-def floor_name(scans: Scans, row: int) -> str:
-    building, floor = scans.building[row], scans.floor[row]
-    return _joined(building and f"building {building}", floor and f"floor {floor}")
-
-
 def room_name(scans: Scans, row: int) -> str:
-    return _joined(floor_name(scans, row), scans.room[row] and f'"{scans.room[row]}"')
+    floor = floor_name(scans.building[row], scans.floor[row])
+    return _joined(floor, scans.room[row] and f'"{scans.room[row]}"')
 
 
 def spot_name(scans: Scans, row: int) -> str:
     x_m, y_m = scans.xy_m[row]
     return _joined(room_name(scans, row), None if x_m != x_m else f"at ({x_m:.1f}, {y_m:.1f})")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * int(count != 1)
 
 
 def _joined(*parts: str | None) -> str:

@@ -9,8 +9,8 @@ import numpy as np
 
 from wayfix.analysis.bounds import PathLoss, best_new_spot, bound_m, fitted_information
 from wayfix.analysis.bounds.fields import NewSpot
-from wayfix.analysis.diagnostics.findings import floor_name
 from wayfix.analysis.diagnostics.pooling import Pooled
+from wayfix.analysis.evaluation import floor_name
 from wayfix.core.arrays import Floats, Ints, first_rows, group_ids, split_rows
 from wayfix.core.locator import Training
 from wayfix.core.names import natural_order
@@ -54,7 +54,8 @@ def floors_of(survey: Scans) -> list[Floor]:
         training = training_of(survey[rows])
         signals = SignalMap.of(training)
         level_dbm = np.where(signals.heard_share >= MAPPED_SHARE, signals.level_dbm, np.nan)
-        name, ap_ids = floor_name(survey, rows[0]), training.scans.ap_ids
+        name = floor_name(survey.building[rows[0]], survey.floor[rows[0]])
+        ap_ids = training.scans.ap_ids
         floors.append(Floor(name, training.places, ap_ids, level_dbm, _bound(training)))
     return sorted(floors, key=lambda floor: natural_order(floor.name))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wayfix.analysis.diagnostics.findings import Finding, Item, counted, room_name, spot_name
+from wayfix.analysis.diagnostics.findings import Finding, Item, room_name, spot_name
 from wayfix.analysis.diagnostics.floors import training_of
 from wayfix.analysis.diagnostics.pooling import Pooled
 from wayfix.core.arrays import Bools, Floats, Ints, first_rows, group_ids, ranks_within, split_rows
@@ -19,6 +19,7 @@ from wayfix.core.places import APART_M, MAX_PLACES, Places, pairwise_m
 from wayfix.core.scans import Scans
 from wayfix.core.signal_map import SignalMap
 from wayfix.core.visits import deal, stretch_ids, visit_ids
+from wayfix.formats.messages import counted
 from wayfix.model.partition import part_ids
 from wayfix.model.votes import Votes
 
@@ -110,9 +111,7 @@ def _held_out_chances(
     chances, witnesses = np.zeros((2, len(folds), n_places), np.float32)
     for fold, held in enumerate(split_rows(folds)):
         signals = SignalMap.of(training.select(folds[units] != fold))
-        ours = readings.keep(folds[readings.scan] == fold)
-        rows = np.searchsorted(held, ours.scan)
-        ours = ours._replace(shape=(len(held), ours.shape[1]), scan=rows)
+        ours = readings.of_scans(folds == fold)
         witnesses[held] = np.bincount(place[folds != fold], minlength=n_places)
         chances[held] = Likelihood(signals).probabilities(ours) * (witnesses[held] > 0)
     return chances / (chances.sum(axis=1, keepdims=True) + 1e-30), witnesses

@@ -7,9 +7,8 @@ from matplotlib.figure import Figure
 
 from wayfix.analysis.diagnostics.statistics import WHISKER, Covariation, Row
 from wayfix.core.arrays import Floats, Ints
-from wayfix.reports.inspection.maps import WIDTH_IN
 from wayfix.reports.inspection.tables import short
-from wayfix.reports.page import BLUE, ORANGE
+from wayfix.reports.page import BLUE, ORANGE, WIDTH_IN
 
 BIN_DB = 3
 

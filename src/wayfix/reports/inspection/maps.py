@@ -13,9 +13,8 @@ from wayfix.analysis.diagnostics.floors import Bound, Floor
 from wayfix.core.arrays import Floats, Ints
 from wayfix.core.places import nearest
 from wayfix.reports.inspection.tables import short
-from wayfix.reports.page import RED
+from wayfix.reports.page import RED, WIDTH_IN
 
-WIDTH_IN = 9.5
 LEVELS = Normalize(-95, -35)
 LEVEL_COLOURS = colormaps["viridis"].resampled(20).with_extremes(bad="#e6e8ec")
 TILE_WIDTH, TILE_HEIGHT, GAP, CAPTION = 72, 48, 4, 22  # In pixels, at eight tiles to a row.

@@ -1,4 +1,4 @@
-"""The Cramér-Rao bound on a simulated floor, as a section of a report."""
+"""The Cramér-Rao bound of Gidey et al. (2022), on a simulated floor."""
 
 from matplotlib.figure import Figure
 
@@ -13,15 +13,14 @@ from wayfix.analysis.bounds.simulation import (
     Sweep,
     Trial,
 )
-from wayfix.reports.page import Section, plotting
+from wayfix.reports.page import Section
 from wayfix.reports.tables import Table
+from wayfix.studies.results import panels, table
 
 
-def sweep_section(seed: int = 0) -> Section:
+def bound_section(seed: int) -> Section:
     """The bound by number of access points, noise and path loss, and beside two estimators."""
     swept = sweeps(seed)
-    with plotting():
-        figure = _sweep_figure(swept)
     return Section(
         "Cramér-Rao bound (simulated)",
         "The least root mean square error of an unbiased fix from one scan, over "
@@ -29,14 +28,14 @@ def sweep_section(seed: int = 0) -> Section:
         f"{FLOOR_M[1]:g} m. Unless varied, there are {N_APS} access points, {NOISE_DB:g} dB of "
         f"noise and a path-loss exponent of {LAW.exponent:g}. A higher exponent steepens the "
         "slopes, but puts far access points out of range.",
-        [figure],
+        [_sweep_figure(swept)],
         [*map(_sweep_table, swept), _trial_table(estimator_trials(seed)), _closed_form_table()],
     )
 
 
 def _sweep_figure(swept: list[Sweep]) -> Figure:
-    figure = Figure((9.5, 3))
-    for axes, sweep in zip(figure.subplots(1, len(swept), sharey=True), swept, strict=True):
+    figure, every = panels(len(swept), 3, same_scale=True)
+    for axes, sweep in zip(every, swept, strict=True):
         axes.plot(sweep.values, sweep.median_m, "o-", label="median point")
         axes.plot(sweep.values, sweep.p90_m, "o--", label="90% of points")
         axes.set_xlabel(sweep.setting)
@@ -47,11 +46,8 @@ def _sweep_figure(swept: list[Sweep]) -> Figure:
 
 def _sweep_table(sweep: Sweep) -> Table:
     rows = {"Median point": sweep.median_m, "90% of points": sweep.p90_m}
-    return Table(
-        f"{sweep.setting}: simulated bound in metres",
-        ["", *(f"{value:g}" for value in sweep.values)],
-        [[name, *(f"{bound_m:.2f}" for bound_m in row)] for name, row in rows.items()],
-    )
+    header = (f"{value:g}" for value in sweep.values)
+    return table(f"{sweep.setting}: simulated bound in metres", header, rows)
 
 
 def _trial_table(trials: list[Trial]) -> Table:
