@@ -7,6 +7,7 @@ in a process of its own, on one thread. `--folder` keeps the models for the next
 """
 
 import argparse
+import json
 import os
 import resource
 import signal
@@ -16,6 +17,7 @@ import tempfile
 from contextlib import suppress
 from fnmatch import fnmatch
 from functools import partial
+from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -25,10 +27,6 @@ import numpy as np
 from peers import print_header, print_row
 
 import wayfix
-import wayfix.formats.parquet
-import wayfix.formats.sinks
-import wayfix.formats.workbook
-import wayfix.methods.adapter
 from wayfix.analysis.periods import by_time
 from wayfix.formats import geojson, write_fixes, write_scans
 from wayfix.model.catalogue import METHODS
@@ -42,6 +40,15 @@ from wayfix.simulate.campus import Campus
 SIZES = {"small": (1, 18, 6, 200), "usual": (1, 60, 20, 1000), "ten-times": (5, 120, 40, 10_000)}
 TABLES = ("csv", "long.csv", "csv.gz", "jsonl", "parquet", "long.parquet", "xlsx")
 SEED = 77
+# Loaded beforehand, since the time of an import would hide how a job grows.
+LATE_IMPORTS = (
+    *(f"wayfix.formats.{name}" for name in ("memory", "parquet", "sinks", "workbook")),
+    *(f"wayfix.methods.{name}" for name in ("adapter", "reduced", "transfer")),
+    "wayfix.model.updating",
+    "chardet",
+    "skops.io",
+    "xlsxwriter",
+)
 
 
 class Site:
@@ -62,6 +69,9 @@ class Site:
     def table(self, form):
         return self.file(f"survey.{form}", partial(write_scans, self.survey, long="long" in form))
 
+    def dicts(self):
+        return list(map(json.loads, self.table("jsonl").read_text().splitlines()))
+
     def fit(self, method, path):
         wayfix.fit(self.survey, method=method).save(path)
 
@@ -69,7 +79,7 @@ class Site:
         return self.file(f"{method}.wayfix", partial(self.fit, method))
 
     def model(self, method="wayfix"):
-        return wayfix.load(self.model_file(method))
+        return wayfix.Model.from_bytes(self.model_file(method).read_bytes())
 
     def history(self):
         months = np.arange(len(self.traffic)) * 3 // len(self.traffic)
@@ -98,7 +108,8 @@ def jobs(s):
         write = partial(write_scans, long="long" in form)
         yield f"write {form}", lambda w=write, f=form: (w, s.survey, f"{out}.{f}")
         yield f"read {form}", lambda form=form: (wayfix.read, s.table(form))
-    yield "from_dicts", lambda: (wayfix.Scans.from_dicts, s.survey.to_polars().to_dicts())
+    yield "from_dicts", lambda: (wayfix.Scans.from_dicts, s.dicts())
+    yield "from_dicts wide", lambda: (wayfix.Scans.from_dicts, s.survey.to_polars().to_dicts())
     yield "from_frame", lambda: (wayfix.Scans.from_frame, s.survey.to_pandas())
     for method in METHODS:
         yield f"fit {method}", lambda m=method: (s.fit, m, s.folder / f"{m}.wayfix")
@@ -164,6 +175,8 @@ def main():
     parser.add_argument("--folder")
     parser.add_argument("--cap", type=float, default=300)
     given, unfitted = parser.parse_args(), set()
+    for name in LATE_IMPORTS:
+        import_module(name)
     with tempfile.TemporaryDirectory() as scratch:
         sites = [dict(jobs(Site(size, given.folder or scratch))) for size in SIZES]
         print_header("Job", *SIZES, "Growth", "Peak memory")
