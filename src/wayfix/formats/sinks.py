@@ -84,8 +84,9 @@ def _write_sheet(frames: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
         rows = (row for f in chain([first], frames) for row in f.with_columns(short).iter_rows())
         for number, row in enumerate(chain([first.columns], rows)):
             for column, value in enumerate(row):
-                write = writer_of.get(type(value), sheet.write_number)
-                if value is not None and write(number, column, value):
+                if value is None:
+                    continue
+                if writer_of.get(type(value), sheet.write_number)(number, column, value):
                     raise InputError(
                         f"A worksheet holds {SHEET_ROWS:,} rows of {SHEET_COLUMNS:,} cells of "
                         f"{SHEET_CELL_CHARACTERS:,} characters at most. Write CSV or Parquet."
