@@ -170,3 +170,12 @@ def test_ctrl_c_while_saving_leaves_the_old_file(home, monkeypatch):
         home.learn("attic", scans_in("hall", 3, 6))
     assert set(wayfix.load(home.path).survey.room) == set(SPOTS)
     assert not list(home.path.parent.glob("*.tmp"))
+
+
+def test_scan_reads_its_own_lines_and_only_the_start_of_a_huge_file(tmp_path):
+    given = lines(scans_in("hall", 2))
+    printed, _ = run("scan", "--from", "-", "--json", stdin=given)
+    assert list(map(json.loads, printed.splitlines())) == list(map(json.loads, given.splitlines()))
+    with (huge := tmp_path / "huge.txt").open("wb") as file:
+        file.truncate(3 << 30)
+    assert "8 MiB at most" in run("scan", "--from", huge, fails=True)[1]

@@ -5,7 +5,6 @@ import math
 import time
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
@@ -100,27 +99,19 @@ def scan(
 
 
 def _show(source: str | None, as_json: bool) -> None:
-    from wayfix.formats.files import read_bytes
-    from wayfix.radio import output, scanners
+    from wayfix.presence.sources import saved_readings
+    from wayfix.radio import scanners
 
-    found = (
-        output.parse(read_bytes(None if source == "-" else Path(source)))
-        if source
-        else scanners.scan()
-    )
-    readings = sorted(found, key=lambda reading: -reading.rss_dbm)
-    if as_json:
-        ages_s = {r.bssid: r.age_s for r in readings if r.age_s is not None}
-        click.echo(
-            json.dumps(
-                {"wifi": {r.bssid: r.rss_dbm for r in readings}}
-                | ({"age_s": ages_s} if ages_s else {})
-            )
-        )
-    else:
-        for reading in readings:
-            age = "" if reading.age_s is None else f"  {reading.age_s:5.1f} s old"
-            click.echo(f"{reading.bssid}  {reading.rss_dbm:6.1f} dBm{age}")
+    for found in (each for each, _ in saved_readings([source])) if source else [scanners.scan()]:
+        readings = sorted(found, key=lambda reading: -reading.rss_dbm)
+        if as_json:
+            wifi = {r.bssid: r.rss_dbm for r in readings}
+            ages_s = {r.bssid: r.age_s for r in readings if r.age_s is not None}
+            click.echo(json.dumps({"wifi": wifi} | ({"age_s": ages_s} if ages_s else {})))
+        else:
+            for reading in readings:
+                age = "" if reading.age_s is None else f"  {reading.age_s:5.1f} s old"
+                click.echo(printable(f"{reading.bssid}  {reading.rss_dbm:6.1f} dBm{age}"))
 
 
 def _print_answer(as_json: bool, scan: dict[str, Any], answer: dict[str, Any]) -> None:

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wayfix.core.scans import Scans
-from wayfix.formats.files import STANDARD_STREAM, read_bytes
+from wayfix.formats.files import STANDARD_STREAM, read_pieces
 from wayfix.formats.reading import read_table
 from wayfix.radio.output import MAX_OUTPUT_BYTES, parse
-from wayfix.radio.readings import NoNetworksError, NoRadioError, levels
+from wayfix.radio.readings import NoNetworksError, NoRadioError, Reading, levels
 from wayfix.tracking.batch import ASSUMED_INTERVAL_S
 
 INTERVAL_S = 2.0
@@ -49,23 +49,39 @@ def for_ever(sources: Sequence[str], *, every_s: float = 0, pause_s: float = 0) 
 
 
 def saved(sources: Iterable[str]) -> Iterator[Heard]:
-    """Each source is one scanner's output, or lines as `wayfix scan --json` prints them."""
     last_s = 0.0
+    for readings, time_s in saved_readings(sources):
+        last_s = max(last_s + ASSUMED_INTERVAL_S, time.time()) if math.isnan(time_s) else time_s
+        yield Heard(levels(readings), last_s)
+
+
+def saved_readings(sources: Iterable[str]) -> Iterator[tuple[list[Reading], float]]:
+    """Each source is one scanner's output, or lines as `wayfix scan --json` prints them."""
     for name, data in chain.from_iterable(map(_pieces, sources)):
-        if re.match(rb'[^\n]{0,200}?"wifi" ?: ?\{', data.replace(b"\0", b"").lstrip()):
+        if _is_json_lines(data):
             scans = read_table(name, data)
-            found = [(scans.as_dict(row), scans.time_s.item(row)) for row in range(len(scans))]
+            for row, time_s in enumerate(scans.time_s.tolist()):
+                yield [Reading(*pair) for pair in scans.as_dict(row).items()], time_s
         else:
-            found = [(levels(parse(data)), math.nan)]
-        for wifi, time_s in found:
-            last_s = max(last_s + ASSUMED_INTERVAL_S, time.time()) if math.isnan(time_s) else time_s
-            yield Heard(wifi, last_s)
+            yield parse(data), math.nan
+
+
+def _is_json_lines(data: bytes) -> bool:
+    return bool(re.match(rb'[^\n]{0,200}?"wifi" ?: ?\{', data.replace(b"\0", b"").lstrip()))
+
+
+def _content(path: Path) -> bytes:
+    """Of what is too large for a scanner's output, only enough to refuse it."""
+    start, pieces = b"", read_pieces(path)
+    while len(start) <= MAX_OUTPUT_BYTES and (piece := next(pieces, None)) is not None:
+        start += piece
+    return b"".join([start, *pieces]) if _is_json_lines(start) else start
 
 
 def _pieces(source: str) -> Iterator[tuple[str, bytes]]:
     """A file whole; but JSON lines from a pipe one by one, since it may never end."""
     if source != STANDARD_STREAM:
-        yield source, read_bytes(Path(source))
+        yield source, _content(Path(source))
         return
     lines = iter(lambda: sys.stdin.buffer.readline(MAX_OUTPUT_BYTES), b"")
     first = next(lines, b"")
