@@ -23,14 +23,14 @@ def duels_won(machine: SVC, features: Floats) -> Ints:
     thresholds = np.full((n_classes - 1, n_classes - 1), np.inf)
     thresholds[~np.tri(n_classes - 1, k=-1, dtype=bool)] = -machine.intercept_
     # What each class's own vectors add to its margin against each of the others.
-    halves, wins = np.empty((n_classes, min(size, len(features)), n_classes - 1)), []
+    halves, wins = np.empty((min(size, len(features)), n_classes, n_classes - 1)), []
     for rows in blocks(len(features)):
         kernel = _kernel(machine, features[rows])
         for few in (kernel[some] for some in blocks(len(kernel), size)):
             for own, (start, stop) in enumerate(spans):
                 coefficients = machine.dual_coef_[:, start:stop].T
-                np.matmul(few[:, start:stop], coefficients, out=halves[own, : len(few)])
-            for half in halves.swapaxes(0, 1)[: len(few)]:
+                np.matmul(few[:, start:stop], coefficients, out=halves[: len(few), own])
+            for half in halves[: len(few)]:
                 beats = half[:-1] + half[1:].T > thresholds
                 won, lost = beats.sum(axis=1, dtype=np.int32), beats.sum(axis=0, dtype=np.int32)
                 wins.append(np.append(won, 0) - np.append(0, lost))
