@@ -2,7 +2,8 @@
 
     python benchmarks/sweep_server.py [--folder DIR]
 
-The history is filled with copies of one stored scan, 10,000 to a device. Needs Linux.
+The history is filled with copies of one stored scan, 10,000 to a device, and the server gets more
+sites, which are empty. Needs Linux.
 """
 
 import argparse
@@ -21,6 +22,8 @@ from sweep import SIZES, Site, command, cpu_s
 from wayfix.server.storage.database import FILE_NAME
 
 STORED_SCANS = dict(zip(SIZES, (50, 50_000, 500_000), strict=True))
+SITES = dict(zip(SIZES, (1, 100, 1000), strict=True))
+IDLE_S = 5
 COPIES = """
     WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < :count)
     INSERT INTO history SELECT site_id, sequence + i, 'd' || (i % (:count / 10000 + 1)),
@@ -34,7 +37,7 @@ def fill(data, count):
         database.execute("UPDATE sites SET sequence = ?, looked_sequence = ?", (count, count))
 
 
-def sweep(site, n_stored, data):
+def sweep(site, n_stored, n_sites, data):
     """Each job's name and CPU seconds."""
     port, store = free_port(), ("--data", data)
     with serving(port, *WAYFIX, "serve", site.model_file(), "--port", port, *store) as server:
@@ -56,6 +59,13 @@ def sweep(site, n_stored, data):
         wifi = dict(list(site.traffic.as_dict(0).items())[:10])
         cost_s("POST", "locate", json={"device": "d0", "wifi": wifi, "time": time.time()})
         fill(data, n_stored)
+        every_site = f"http://127.0.0.1:{port}/v1/sites"
+        for number in range(1, n_sites):
+            cost_s("POST", every_site, json={"name": f"site {number}"})
+        start_s = sum(server.cpu_times()[:2])
+        time.sleep(IDLE_S)
+        yield "an idle second", (sum(server.cpu_times()[:2]) - start_s) / IDLE_S
+        yield "list all sites", cost_s("GET", every_site, repeats=10)
         for name, path in {
             "/healthz": f"http://127.0.0.1:{port}/healthz",
             "site": str(client.base_url).rstrip("/"),
@@ -90,8 +100,12 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         for size, n_stored in STORED_SCANS.items():
             site = Site(size, folder or scratch)
-            columns.append(dict(sweep(site, n_stored, str(Path(scratch, f"data-{size}")))))
-    print_header("Job", *(f"{size}, {n:,} stored" for size, n in STORED_SCANS.items()))
+            columns.append(
+                dict(sweep(site, n_stored, SITES[size], str(Path(scratch, f"data-{size}"))))
+            )
+    print_header(
+        "Job", *(f"{size}, {n:,} stored, {SITES[size]:,} sites" for size, n in STORED_SCANS.items())
+    )
     for name in columns[0]:
         print_row(name, *(f"{column[name] * 1000:,.1f} ms" for column in columns))
 

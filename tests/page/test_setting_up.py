@@ -194,3 +194,13 @@ def test_history_is_limited_exported_and_erased(flat, visit):
     user.press(f"Erase {device}")
     user.answer("Erase")
     user.sees("No device has sent a scan")
+
+
+def test_a_plan_past_the_limit_is_refused_in_words(flat, visit, tmp_path):
+    user = visit(flat)
+    user.open("Set up", "Floors")
+    user.sees("Drop a floor plan")
+    (plan := tmp_path / "plan.png").write_bytes(bytes(40 << 20))
+    user.page.locator("input[type=file]").first.set_input_files(plan)
+    user.sees("may hold 32 MiB")
+    user.excuse("413")

@@ -155,8 +155,10 @@ def test_history_expires_with_its_devices(site):
         ('{"wifi": ', 400, "line 1 column 9"),
         ("", 422, "The body"),
         pytest.param("[" * 100_000, 400, "recursion", id="deep"),
-        pytest.param(json.dumps({"wifi": dict.fromkeys(range(2001), -50)}), 422, "2000", id="wide"),
-        pytest.param(json.dumps([{"wifi": {}}] * 10_001), 422, "10000", id="long"),
+        pytest.param(
+            json.dumps({"wifi": dict.fromkeys(range(2001), -50)}), 422, "2,000", id="wide"
+        ),
+        pytest.param(json.dumps([{"wifi": {}}] * 10_001), 422, "10,000", id="long"),
         pytest.param(gzip.compress(b" " * 40_000_000, 1), 413, "gunzip", id="bomb"),
         pytest.param(gzip.compress(b"{}")[:-9], 400, "gzip", id="cut"),
     ],

@@ -9,7 +9,10 @@ CONFIG = """
 
 [checks.positive_data_acceptance]
 # JSON Schema cannot say that bytes must be an image or a table, or levels mostly below zero.
-expected-statuses = ["2xx", "401", "403", "404", "409", "422"]
+expected-statuses = ["2xx", "401", "403", "404", "409", "413", "422"]
+
+[checks.negative_data_rejection]
+expected-statuses = ["400", "401", "403", "404", "405", "409", "413", "415", "422"]
 """
 
 

@@ -84,7 +84,8 @@ async def read_body(request: Request, max_bytes: int) -> bytes:
         except (OSError, EOFError, zlib.error):
             raise Malformed("The body's gzip is cut short or damaged.") from None
     if max(len(whole), int(declared)) > max_bytes:
-        raise TooLarge(f"A body here may hold {max_bytes:,} bytes, also after gunzip.")
+        most = f"{max_bytes >> 20} MiB" if max_bytes >> 20 else f"{max_bytes:,} bytes"
+        raise TooLarge(f"A file or body here may hold {most}, also after gunzip.")
     return whole
 
 
