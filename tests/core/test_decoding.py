@@ -22,6 +22,16 @@ def test_a_far_outlier_moves_the_mean_but_hardly_the_median():
     assert decode(places, [0.45, 0.45, 0.1]).xy_m[0, 0] < 1.2
 
 
+def test_sharpness_draws_the_position_to_the_likelier_place_and_changes_no_label():
+    places = places_of([(0, 0), (2, 0), (50, 0)], floor=[1, 1, 2])
+    soft, usual, sharp = (
+        Decoder(places, 1.0, sharpness).decode(np.array([[0.25, 0.35, 0.4]], np.float32))
+        for sharpness in (0.7, 1, 1.45)
+    )
+    assert 1 < soft.xy_m[0, 0] < usual.xy_m[0, 0] < sharp.xy_m[0, 0] < 2
+    assert (soft.place, soft.confidence) == (sharp.place, sharp.confidence)
+
+
 def test_the_floor_with_the_most_probability_wins_and_alone_sets_the_position():
     places = places_of([(0, 0), (2, 0), (50, 0)], floor=[1, 1, 2])
     estimates = decode(places, [0.3, 0.3, 0.4])

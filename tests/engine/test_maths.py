@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
@@ -60,8 +62,20 @@ def test_the_likelihood_is_a_normal_with_a_shared_offset(training):
         presence = np.log(np.where(heard, share, 1 - share)).sum()
         expected.append(levels + left_out + likelihood.PRESENCE_WEIGHT * presence)
     logs = likelihood.Likelihood(signals).log_likelihoods(scan)[0]
-    logs *= likelihood.TEMPERATURE * np.sqrt(len(scan.ap))
+    logs *= likelihood.FAIR.temperature * np.sqrt(len(scan.ap))
     assert logs - logs.max() == pytest.approx(np.array(expected) - max(expected), abs=0.02)
+
+
+def test_an_access_point_off_the_map_is_as_surprising_as_one_mapped_but_never_heard(training):
+    ap_ids = training.scans.ap_ids
+    wider = replace(training, scans=training.scans.on_aps([*ap_ids, "next door"]))
+    scan = training.scans.readings_of(np.array([40]))
+    scan = scan._replace(ap=np.append(scan.ap[:-1], -1))
+    off_map = likelihood.Likelihood(SignalMap.of(training)).log_evidence(scan)
+    on_map = likelihood.Likelihood(SignalMap.of(wider)).log_evidence(
+        scan._replace(ap=scan.ap % (len(ap_ids) + 1))
+    )
+    assert off_map == pytest.approx(on_map, abs=2)
 
 
 def test_synthetic_scans_sound_like_the_place_of_their_target(office, training):

@@ -53,6 +53,15 @@ def test_one_scan_changes_neither_room_nor_floor():
     assert [(fix.floor, fix.room) for fix in found] == [("1", "a")] * 5 + [("2", "c")]
 
 
+@pytest.mark.parametrize(("upstairs_m", "carries_over"), [(6, True), (500, False)])
+def test_a_new_floor_keeps_the_position_unless_it_has_other_coordinates(upstairs_m, carries_over):
+    below = Fix(x=0, y=0, floor="1", room="a", radius=8, known=True, confidence=0.99)
+    above = below._replace(x=upstairs_m, floor="2", room="b")
+    last = follow([below] * 3 + [above] * 2)[-1]
+    assert (last.floor, last.room) == ("2", "b")
+    assert 0 < last.x < upstairs_m if carries_over else last.x == upstairs_m
+
+
 def test_after_a_long_gap_one_scan_is_enough():
     assert follow([in_room("a"), in_room("b")], interval_s=3600)[-1].room == "b"
 

@@ -22,10 +22,13 @@ class Estimates(NamedTuple):
 
 
 class Decoder:
-    """Takes the likeliest floor, the likeliest room on it, and the geometric median there."""
+    """Takes the likeliest floor, the likeliest room on it, and the geometric median there.
 
-    def __init__(self, places: Places, spacing_m: float) -> None:
-        self.places, self.spacing_m = places, spacing_m
+    For the median, the probabilities are raised to `sharpness`.
+    """
+
+    def __init__(self, places: Places, spacing_m: float, sharpness: float = 1) -> None:
+        self.places, self.spacing_m, self.sharpness = places, spacing_m, sharpness
         rooms = group_ids(places.level, places.room)
         self._room_starts = first_rows(rooms)
         room_level = places.level[self._room_starts]
@@ -69,9 +72,12 @@ class Decoder:
 
         anywhere = probabilities * self._pull
         weights = anywhere if takes_mean else probabilities * self._pull_on_level[level]
-        xy_m, mass = self._mean(weights)
+        mass = weights @ self._xy1[:, 2]
+        if self.sharpness != 1:
+            weights = _raised(weights, self.sharpness)
+        xy_m = self._mean(weights)
         for _ in range(0 if takes_mean else MEDIAN_STEPS):
-            xy_m, _ = self._mean(weights / self._distances_m(xy_m))
+            xy_m = self._mean(weights / self._distances_m(xy_m))
         spread_m = np.vecdot(anywhere, self._distances_m(xy_m)) / (
             anywhere @ self._xy1[:, 2] + 1e-30
         )
@@ -81,15 +87,22 @@ class Decoder:
             xy_m + self._centre_m + unmeasured[:, None], spread_m + unmeasured, place, confidence
         )
 
-    def _mean(self, weights: Floats) -> tuple[Floats, Floats]:
-        sums = weights @ self._xy1
-        return sums[:, :2] / (sums[:, 2:] + 1e-30), sums[:, 2]
+    def _mean(self, weights: Floats) -> Floats:
+        sums: Floats = weights @ self._xy1
+        return sums[:, :2] / (sums[:, 2:] + 1e-30)
 
     def _distances_m(self, xy_m: Floats) -> Floats:
         squares: Floats = np.square(xy_m[:, :1] - self._x)
         squares += np.square(xy_m[:, 1:] - self._y)
         squares += (SOFTNESS * self.spacing_m) ** 2
         return np.sqrt(squares, out=squares)
+
+
+def _raised(weights: Floats, power: float) -> Floats:
+    """Several times as fast as `**`."""
+    logs = np.log(np.maximum(weights, 1e-16))
+    logs *= power
+    return np.exp(logs, out=logs)
 
 
 def softmax(logits: Floats) -> Floats:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol, Self
+from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -68,6 +69,18 @@ class Training:
         scores: Floats = np.vecdot(probabilities, probabilities) - 2 * right
         return scores
 
+    def best_of(self, settings: Floats, outcomes: Iterable[Floats]) -> Floats:
+        """The mean of some settings, leaning to the best as far as these scans can tell.
+
+        `outcomes` holds the probabilities that each setting gives them.
+        """
+        losses = np.array([self.losses(probabilities) for probabilities in outcomes])
+        n_places = len(np.unique(self.place_index))
+        standard_error = (losses - losses.mean(axis=0)).std() / np.sqrt(n_places) + 1e-9
+        excess = losses.mean(axis=1) - losses.mean(axis=1).min()
+        best: Floats = np.average(settings, axis=0, weights=np.exp(-excess / standard_error))
+        return best
+
 
 class Voter(Protocol):
     """A locator, or one member of it."""
@@ -100,3 +113,11 @@ class Locator(Voter, Protocol):
 
     def with_arrays(self, arrays: Arrays) -> Self:
         """A new locator with these settings, from the result of `to_arrays`."""
+
+
+@runtime_checkable
+class Generative(Protocol):
+    """A locator that can also tell how well a scan fits at all, so that parts can be compared."""
+
+    def log_evidence(self, readings: Readings) -> Floats:
+        """Each scan's log likelihood at its best place. Column -1 was never heard here."""

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from wayfix.core.arrays import Arrays, Bools, Floats
-from wayfix.core.likelihood import Likelihood
+from wayfix.core.likelihood import Likelihood, Temper
 from wayfix.core.locator import Training, probabilities_of
 from wayfix.core.parallel import run_all
 from wayfix.core.progress import Progress, share, silent
@@ -21,6 +21,7 @@ from wayfix.engine.recipes import TIGHT, WIDE
 RECIPES = (TIGHT, WIDE)
 USUAL_WEIGHTS = (0.36, 0.36, 0.28)  # The tight network, the wide one, the likelihood.
 ROOMS_ONLY_WEIGHTS = (0.15, 0.15, 0.7)  # With no neighbours to blend, the networks gain less.
+TEMPER = Temper(0.35, 0.3)  # Beside the networks, a bolder likelihood adds more.
 HURRIED_EFFORT = 0.3  # Of the steps, in a rehearsal or when a rough result will do.
 REFIT_EFFORT = 0.75  # When starting from trained networks.
 
@@ -51,7 +52,8 @@ class Ensemble:
 
         tight, wide = run_all(fit_network, range(len(RECIPES)))
         usual = USUAL_WEIGHTS if training.places.measured.any() else ROOMS_ONLY_WEIGHTS
-        members = tight, wide, Likelihood(SignalMap.of(training))
+        temper = self.members[2].temper if self.members else TEMPER
+        members = tight, wide, Likelihood(SignalMap.of(training), temper=temper)
         fitted = Ensemble(members, self.weights if self.members else usual)
         return (
             fitted._weighted_for(training.held_out, training.occupied)
@@ -68,6 +70,10 @@ class Ensemble:
             total += vote
         return total
 
+    def log_evidence(self, readings: Readings) -> Floats:
+        assert self.members, "fit comes first"
+        return self.members[2].log_evidence(readings)
+
     def _weighted_for(self, held_out: Training, surveyed: Bools) -> Ensemble:
         """Lean towards the weights that do best on held-out scans, as far as they can tell."""
         assert self.members, "fit comes first"
@@ -83,11 +89,7 @@ class Ensemble:
             ],
             axis=0,
         ).astype(np.float32)
-        losses = np.array([held_out.losses(np.tensordot(w, votes, 1)) for w in candidates])
-        n_places = len(np.unique(held_out.place_index))
-        standard_error = (losses - losses.mean(axis=0)).std() / np.sqrt(n_places) + 1e-9
-        excess = losses.mean(axis=1) - losses.mean(axis=1).min()
-        weights = np.average(candidates, axis=0, weights=np.exp(-excess / standard_error))
+        weights = held_out.best_of(candidates, (np.tensordot(w, votes, 1) for w in candidates))
         return replace(self, weights=tuple(weights.tolist()))
 
     def to_arrays(self) -> Arrays:
@@ -100,7 +102,11 @@ class Ensemble:
             }
         halved = {name: array.astype(np.float16) for name, array in arrays.items()}
         powers = [network.input_power for network in self.members[:2]]
-        return halved | {"weights": np.array(self.weights), "input_powers": np.array(powers)}
+        return halved | {
+            "weights": np.array(self.weights),
+            "input_powers": np.array(powers),
+            "temper": np.array(likelihood.temper),
+        }
 
     def with_arrays(self, arrays: Arrays) -> Ensemble:
         tight, wide = (
@@ -110,4 +116,6 @@ class Ensemble:
         signals = SignalMap(
             *(arrays[f"map/{f.name}"].astype(np.float32) for f in fields(SignalMap))
         )
-        return Ensemble((tight, wide, Likelihood(signals)), tuple(arrays["weights"].tolist()))
+        temper = Temper(*map(float, arrays.get("temper", ())))  # Formats 1 and 2 have none.
+        likelihood = Likelihood(signals, temper=temper)
+        return Ensemble((tight, wide, likelihood), tuple(arrays["weights"].tolist()))

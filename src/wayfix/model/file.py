@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from wayfix.core.arrays import Arrays
 from wayfix.core.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAGIC = b"\x89wayfix\n"
 HEADER = struct.Struct("<8sI32s")  # Magic, format version, SHA-256 of all that follows.
 MAX_UNPACKED_BYTES = 16 << 30  # Twenty times what a campus of a hundred buildings needs.

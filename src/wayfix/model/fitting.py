@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from wayfix.core.arrays import Bools, group_ids
+from wayfix.core.arrays import Bools, Floats, group_ids
+from wayfix.core.decoding import Decoder
 from wayfix.core.errors import InputError, notes
-from wayfix.core.locator import Locator, Training
+from wayfix.core.locator import Locator, Training, probabilities_of
 from wayfix.core.parallel import spread
 from wayfix.core.places import Places, complete_labels
 from wayfix.core.progress import Progress, share
@@ -27,6 +28,7 @@ from wayfix.model.radius import Radius
 HELD_OUT_ONE_IN = 7
 MAX_HELD_OUT_SCANS = 4000
 REHEARSAL_SHARE = 0.3  # Of the time to fit.
+SHARPNESSES = np.array([0.7, 0.85, 1, 1.2, 1.45], np.float32)
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,8 @@ def fit_part(
 ) -> Part:
     """Rehearse with some of the survey held out, to choose settings and calibrate; then fit."""
     training = plan.training(knowledge, Places.of(knowledge.survey), recent)
-    locator, radius = plan.blank, Radius.uncalibrated(training.decoder.spacing_m)
+    locator, decoder = plan.blank, training.decoder
+    radius = Radius.uncalibrated(decoder.spacing_m)
     surveyed = training.select(training.scans.visit.astype(bool))  # Remembered scans have none.
     held = _held_out(surveyed)
     if held.any():
@@ -93,11 +96,19 @@ def fit_part(
         held_out = surveyed.select(rows[:: len(rows) // MAX_HELD_OUT_SCANS + 1])
         rehearsal = replace(surveyed.select(~held), held_out=held_out)
         locator = locator.fit(rehearsal, share(progress, REHEARSAL_SHARE))
-        radius = Radius.calibrated(locator, rehearsal, held_out) or radius
+        probabilities = probabilities_of(locator, held_out.scans)
+        if not locator.takes_mean and held_out.scans.has_position.all():
+            sharpness = _sharpness(probabilities * rehearsal.occupied, held_out)
+            decoder = Decoder(decoder.places, decoder.spacing_m, sharpness)
+        decode = partial(decoder.decode, takes_mean=locator.takes_mean)
+        radius = Radius.calibrated(decode, probabilities, held_out, rehearsal.occupied) or radius
         progress = share(progress, 1 - REHEARSAL_SHARE)
-    return Part(
-        Signature.of(training.scans), training.decoder, locator.fit(training, progress), radius
-    )
+    return Part(Signature.of(training.scans), decoder, locator.fit(training, progress), radius)
+
+
+def _sharpness(probabilities: Floats, held_out: Training) -> float:
+    """A survey with one scan at each spot makes a locator too sure; one with many, too modest."""
+    return float(held_out.best_of(SHARPNESSES, (probabilities**power for power in SHARPNESSES)))
 
 
 def _held_out(training: Training) -> Bools:

@@ -15,7 +15,7 @@ from wayfix.core.readings import Readings
 from wayfix.core.scans import Scans
 from wayfix.core.witnesses import router_ids
 from wayfix.model.margins import without_margin
-from wayfix.model.votes import Votes, mean_loudness
+from wayfix.model.votes import Referee, Votes, mean_loudness
 
 UNKNOWN = -1
 STRANGER, IGNORED = -1, -2  # In place of a column.
@@ -129,11 +129,12 @@ class Gate:
         """Our column for each name, or `STRANGER` or `IGNORED`."""
         return np.fromiter(map(self._column_of.__getitem__, ap_ids), np.intp)
 
-    def route(self, readings: Readings) -> Ints:
+    def route(self, readings: Readings, referee: Referee) -> Ints:
         """The part of each scan, or `UNKNOWN`, from readings on our `columns`."""
         n_scans, ours, strange = readings.shape[0], readings.ap >= 0, readings.ap == STRANGER
         known = readings.keep(ours)
-        parts, here = self.votes.elect(known), np.bincount(known.scan, minlength=n_scans) > 0
+        parts = self.votes.elect(known, referee)
+        here = np.bincount(known.scan, minlength=n_scans) > 0
         foreign = strange.copy()
         foreign[ours] = known.rss_dbm > self.peak_dbm[known.ap] + OVER_PEAK_DB
         if foreign.any():

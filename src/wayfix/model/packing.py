@@ -50,7 +50,11 @@ def unpack_gate(arrays: Arrays) -> Gate:
 
 
 def pack_part(part: Part) -> Arrays:
-    about = {"spacing_m": part.decoder.spacing_m, "radius": part.radius}
+    about = {
+        "spacing_m": part.decoder.spacing_m,
+        "sharpness": part.decoder.sharpness,
+        "radius": part.radius,
+    }
     return {
         "about": pack_json(about),
         **within("signature", pack(part.signature)),
@@ -61,7 +65,8 @@ def pack_part(part: Part) -> Arrays:
 
 def unpack_part(arrays: Arrays, blank: Locator) -> Part:
     about = unpack_json(arrays["about"])
-    decoder = Decoder(unpack(Places, under("places", arrays)), about["spacing_m"])
+    sharpness = about.get("sharpness", 1)  # Formats 1 and 2 have none.
+    decoder = Decoder(unpack(Places, under("places", arrays)), about["spacing_m"], sharpness)
     locator = blank.with_arrays(under("locator", arrays))
     return Part(
         unpack(Signature, under("signature", arrays)), decoder, locator, Radius(*about["radius"])

@@ -25,9 +25,6 @@ class Part:
     def places(self) -> Places:
         return self.decoder.places
 
-    def locate(self, readings: Readings, sharpness: float) -> Estimates:
+    def locate(self, readings: Readings) -> Estimates:
         probabilities = self.locator.probabilities(readings)
-        if sharpness != 1:
-            probabilities **= sharpness
-            probabilities /= probabilities.sum(axis=1, keepdims=True)
         return self.decoder.decode(probabilities, takes_mean=self.locator.takes_mean)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from wayfix.core.arrays import Floats
-from wayfix.core.locator import Locator, Training, probabilities_of
+from wayfix.core.arrays import Bools, Floats
+from wayfix.core.decoding import Estimates
+from wayfix.core.locator import Training
 
 COVERAGE = 0.9
 USUAL_SCALE = 1.2  # What most buildings calibrate to; a survey of a few spots cannot tell.
@@ -26,13 +28,18 @@ class Radius(NamedTuple):
         return cls(USUAL_SCALE, BASE_SHARE * spacing_m)
 
     @classmethod
-    def calibrated(cls, locator: Locator, rehearsal: Training, held_out: Training) -> Radius | None:
+    def calibrated(
+        cls,
+        decode: Callable[[Floats], Estimates],
+        probabilities: Floats,
+        held_out: Training,
+        surveyed: Bools,
+    ) -> Radius | None:
         """Split conformal calibration, in which every place has the same say."""
-        probabilities = probabilities_of(locator, held_out.scans)
         # A scan between surveyed spots is nearer to one than a held-out spot is to the next, but
         # no place stands right on it: so count both with the held-out places and without them.
-        both = np.concatenate([probabilities, probabilities * rehearsal.occupied])
-        estimates = rehearsal.decoder.decode(both, takes_mean=locator.takes_mean)
+        both = np.concatenate([probabilities, probabilities * surveyed])
+        estimates = decode(both)
         errors_m = np.linalg.norm(estimates.xy_m - np.tile(held_out.scans.xy_m, (2, 1)), axis=1)
         scored = ~np.isnan(errors_m)
         if not scored.any():

@@ -8,8 +8,9 @@ from itertools import chain
 
 import numpy as np
 
-from wayfix.core.arrays import BLOCK_ROWS, Ints, blocks, split_rows
+from wayfix.core.arrays import BLOCK_ROWS, Floats, Ints, blocks, split_rows
 from wayfix.core.fixes import Fix, Fixes
+from wayfix.core.locator import Generative
 from wayfix.core.parallel import run_all
 from wayfix.core.progress import Progress, silent
 from wayfix.core.readings import Levels, Readings
@@ -43,7 +44,8 @@ class Site:
         parts = np.empty(len(scans), np.intp)
         for rows in blocks(len(scans), ROUTED_AT_ONCE):
             readings = scans.readings_of(np.arange(rows.start, rows.stop))
-            parts[rows] = self.gate.route(readings._replace(ap=columns[readings.ap]))
+            readings = readings._replace(ap=columns[readings.ap])
+            parts[rows] = self.gate.route(readings, self._log_evidence)
         return parts
 
     def locate(self, scans: Scans, progress: Progress = silent) -> Fixes:
@@ -57,16 +59,16 @@ class Site:
 
         def work(job: tuple[int, Ints]) -> None:
             readings = scans.readings_of(job[1])
-            self._fill(fixes, *job, readings._replace(ap=columns[readings.ap]), 1)
+            self._fill(fixes, *job, readings._replace(ap=columns[readings.ap]))
             progress(1 / len(jobs))
 
         run_all(work, jobs)
         return fixes
 
-    def locate_levels(self, scans: Sequence[Levels], sharpness: float = 1) -> list[Fix]:
-        """Like `locate`, without its overhead. Probabilities are raised to `sharpness`."""
+    def locate_levels(self, scans: Sequence[Levels]) -> list[Fix]:
+        """Like `locate`, without its overhead."""
         if len(scans) > BLOCK_ROWS:
-            pieces = (self.locate_levels(scans[rows], sharpness) for rows in blocks(len(scans)))
+            pieces = (self.locate_levels(scans[rows]) for rows in blocks(len(scans)))
             return list(chain.from_iterable(pieces))
         readings = Readings(
             (len(scans), 0),
@@ -74,22 +76,17 @@ class Site:
             self.gate.columns(chain.from_iterable(scans)),
             np.array([level for scan in scans for level in scan.values()], np.float32),
         )
-        fixes, parts = Fixes.unknown(len(scans)), self.gate.route(readings)
+        fixes, parts = Fixes.unknown(len(scans)), self.gate.route(readings, self._log_evidence)
         if len(visited := set(parts.tolist())) == 1 and UNKNOWN not in visited:
-            self._fill(fixes, visited.pop(), slice(None), readings, sharpness)
+            self._fill(fixes, visited.pop(), slice(None), readings)
         for index in visited - {UNKNOWN}:
             ours = parts == index
-            self._fill(fixes, index, np.flatnonzero(ours), readings.of_scans(ours), sharpness)
+            self._fill(fixes, index, np.flatnonzero(ours), readings.of_scans(ours))
         return list(fixes) if len(scans) > 1 else [fixes[0]]
 
-    def _fill(
-        self, fixes: Fixes, index: int, rows: Ints | slice, readings: Readings, sharpness: float
-    ) -> None:
-        part, columns = self.part(index), self._part_columns(index)[readings.ap]
-        ours = Readings(
-            (readings.shape[0], len(part.ap_ids)), readings.scan, columns, readings.rss_dbm
-        )
-        xy_m, spread_m, place, confidence = part.locate(ours.keep(columns >= 0), sharpness)
+    def _fill(self, fixes: Fixes, index: int, rows: Ints | slice, readings: Readings) -> None:
+        part, ours = self.part(index), self._on_part(index, readings)
+        xy_m, spread_m, place, confidence = part.locate(ours.keep(ours.ap >= 0))
         fixes.x[rows], fixes.y[rows] = xy_m.T
         fixes.floor[rows] = part.places.floor[place]
         fixes.building[rows] = part.places.building[place]
@@ -97,6 +94,18 @@ class Site:
         fixes.radius[rows] = part.radius(spread_m)
         fixes.confidence[rows] = confidence
         fixes.known[rows] = True
+
+    def _log_evidence(self, index: int, readings: Readings) -> Floats:
+        locator = self.part(index).locator
+        if isinstance(locator, Generative):
+            return locator.log_evidence(self._on_part(index, readings))
+        return np.zeros(readings.shape[0])
+
+    def _on_part(self, index: int, readings: Readings) -> Readings:
+        """From the gate's columns to a part's, with -1 for access points that the part lacks."""
+        shape = readings.shape[0], len(self.part(index).ap_ids)
+        columns = self._part_columns(index)[readings.ap]
+        return Readings(shape, readings.scan, columns, readings.rss_dbm)
 
     def _find_part_columns(self, index: int) -> Ints:
         """A part's column for each of the gate's, and -1 for the rest, `STRANGER` and `IGNORED`."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from wayfix.core.scans import Scans
 RARE_HEARINGS = 20  # An access point heard fewer times in a part counts for less there.
 MAX_PARTS_PER_AP = 4  # As many as meet at a corner.
 VOTE_POWER = 2.5  # Of a reading's loudness. With less, many faint ones outvote the nearest router.
+CLOSE_SHARE = 0.5  # Of the winner's votes. A part with more than this might be the right one.
+
+Referee: TypeAlias = Callable[[int, Readings], Floats]  # The log likelihood of scans in one part.
 
 
 class Votes(NamedTuple):
@@ -57,11 +60,24 @@ class Votes(NamedTuple):
         totals = np.bincount(cells.ravel(), ballots.ravel(), readings.shape[0] * self.n_parts)
         return totals.astype(float, copy=False).reshape(-1, self.n_parts)
 
-    def elect(self, readings: Readings) -> Ints:
-        """The part with the most votes for each scan."""
+    def elect(self, readings: Readings, referee: Referee | None = None) -> Ints:
+        """The part with the most votes for each scan. A `referee` decides the close calls."""
         if self.n_parts == 1:
             return np.zeros(readings.shape[0], np.intp)
-        winners: Ints = self.tally(readings).argmax(axis=1)
+        tally = self.tally(readings)
+        winners: Ints = tally.argmax(axis=1)
+        is_close = tally > CLOSE_SHARE * np.maximum.reduce(tally, axis=1, keepdims=True)
+        disputed = np.add.reduce(is_close, axis=1) > 1
+        if referee and disputed.any():
+            readings, tally, is_close = (
+                readings.of_scans(disputed),
+                tally[disputed],
+                is_close[disputed],
+            )
+            logs = np.log(tally, out=np.full_like(tally, -np.inf), where=is_close)
+            for part in np.flatnonzero(is_close.any(axis=0)).tolist():
+                logs[is_close[:, part], part] += referee(part, readings.of_scans(is_close[:, part]))
+            winners[disputed] = logs.argmax(axis=1)
         return winners
 
 

@@ -12,7 +12,7 @@ from wayfix.core.fixes import Fix, Fixes
 from wayfix.core.progress import Progress
 from wayfix.core.scans import Scans
 from wayfix.tracking.motion import Motion
-from wayfix.tracking.track import FORGET_S, Locate, Track, steadied
+from wayfix.tracking.track import FORGET_S, Locate, Track, at_m, steadied
 
 ASSUMED_INTERVAL_S = 3.0
 STEADIED_AT_ONCE = 4096
@@ -82,10 +82,6 @@ def _joined(seen: Fix, past: Moment, future: Moment, later: Moment | None) -> Fi
     if gap_s > FORGET_S or not past.held.building == later.held.building == fix.building:
         return fix
     ours, theirs = past.motion.best, later.motion.after(gap_s).best
-    ours_m, theirs_m = _at_m(past.held), theirs.at_m + _at_m(later.held) - later.motion.best.at_m
-    at_m = ours_m + (theirs_m - ours_m) * ours.var_at / (ours.var_at + theirs.var_at)
-    return fix._replace(x=at_m.real, y=at_m.imag)
-
-
-def _at_m(fix: Fix) -> complex:
-    return complex(fix.x or 0, fix.y or 0)
+    ours_m, theirs_m = at_m(past.held), theirs.at_m + at_m(later.held) - later.motion.best.at_m
+    best_m = ours_m + (theirs_m - ours_m) * ours.var_at / (ours.var_at + theirs.var_at)
+    return fix._replace(x=best_m.real, y=best_m.imag)

@@ -17,10 +17,10 @@ FORGET_S = 300.0  # After this long without a fix, the past says nothing.
 ENOUGH_DOUBT = 1.4  # Two sure scans in a row change a room or a floor, or three unsure ones.
 LEAST_DOUBT = 0.5
 POOL_S = 200.0  # How long a still device's readings count.
-POOLED_SHARPNESS = 1.7  # Pooled scans are less noisy than the ones that the locator expects.
+POOL_SHARE = 0.7  # In a still device's position; the rest is the mean of its single fixes.
 LEAST_STILL_CHANCE = 0.25  # Below this, locating the pool is not worth its time.
 
-Locate: TypeAlias = Callable[[Sequence[Levels], float], list[Fix]]  # The number is the sharpness.
+Locate: TypeAlias = Callable[[Sequence[Levels]], list[Fix]]
 
 
 class Track(NamedTuple):
@@ -50,12 +50,15 @@ class Track(NamedTuple):
         same_floor = (seen.building, seen.floor) == (held.building, held.floor)
         floor_doubt = 0 if same_floor else self.floor_doubt + doubt
         room_doubt = 0 if seen.room == held.room or not same_floor else self.room_doubt + doubt
-        if not held.known or abs(gap_s) > FORGET_S or floor_doubt >= ENOUGH_DOUBT:
+        changes_floor, pool = floor_doubt >= ENOUGH_DOUBT, self.pool
+        if not held.known or abs(gap_s) > FORGET_S or (changes_floor and not _overlap(held, seen)):
             return Track(seen, seen, time_s, levels, _started(seen), EMPTY.joined(levels, 0))
-        if room_doubt >= ENOUGH_DOUBT or (same_floor and seen.room == held.room):
+        if changes_floor:  # Stairs and lifts keep the position.
+            held, floor_doubt, pool = held._replace(floor=seen.floor), 0, EMPTY
+        if changes_floor or room_doubt >= ENOUGH_DOUBT or (same_floor and seen.room == held.room):
             held, room_doubt = held._replace(room=seen.room, confidence=seen.confidence), 0
 
-        motion, pool = self.motion and self.motion.after(gap_s), self.pool
+        motion = self.motion and self.motion.after(gap_s)
         if seen.building == held.building and (own := _started(seen)) and seen.radius:
             kept = (
                 (1 - self.motion.just_stopped(gap_s)) * exp(-gap_s / POOL_S) if self.motion else 0
@@ -63,8 +66,8 @@ class Track(NamedTuple):
             pool = pool.joined(levels, kept)
             motion = motion.corrected(own.still.at_m, seen.radius) if motion else own
             # Most of the error stays from scan to scan, so the radius does not shrink.
-            radius_m, at_m = (seen.radius + (held.radius or seen.radius)) / 2, motion.best.at_m
-            held = held._replace(x=at_m.real, y=at_m.imag, radius=radius_m)
+            radius_m, best_m = (seen.radius + (held.radius or seen.radius)) / 2, motion.best.at_m
+            held = held._replace(x=best_m.real, y=best_m.imag, radius=radius_m)
         elif same_floor and seen.room == held.room:  # A room without coordinates.
             held, motion = seen, None
         return Track(held, held, time_s, levels, motion, pool, floor_doubt, room_doubt)
@@ -76,14 +79,14 @@ class Track(NamedTuple):
         return is_likely and self.fix.known and self.pool.weight > 1
 
     def steadied(self, pooled: Fix) -> Track:
-        """Let the fix of `pool.levels` stand for the case that the device is still."""
+        """Draw on the fix of `pool.levels`, for the case that the device is still."""
         if not (
             self.motion and (own := _started(pooled)) and pooled.building == self.held.building
         ):
             return self
-        shift_m = own.still.at_m - self.motion.still.at_m
-        at_m = self.motion.best.at_m + (1 - self.motion.walking_chance) * shift_m
-        held = self.held._replace(x=at_m.real, y=at_m.imag)
+        shift_m = POOL_SHARE * (own.still.at_m - self.motion.still.at_m)
+        best_m = self.motion.best.at_m + (1 - self.motion.walking_chance) * shift_m
+        held = self.held._replace(x=best_m.real, y=best_m.imag)
         return self._replace(fix=held, held=held)
 
     def to_json(self) -> str:
@@ -106,7 +109,7 @@ def steadied(tracks: Sequence[Track], locate: Locate) -> list[Track]:
     still = {row: track.pool.levels for row, track in enumerate(tracks) if track.seems_still}
     found = list(tracks)
     if still:
-        for row, pooled in zip(still, locate(list(still.values()), POOLED_SHARPNESS), strict=True):
+        for row, pooled in zip(still, locate(list(still.values())), strict=True):
             found[row] = found[row].steadied(pooled)
     return found
 
@@ -115,7 +118,18 @@ def _plain(value: complex | tuple[object, ...]) -> list[object]:
     return list(value) if isinstance(value, tuple) else [value.real, value.imag]
 
 
+def _overlap(first: Fix, second: Fix) -> bool:
+    """Whether two fixes may be one point of a building, seen from above."""
+    if first.building != second.building or not (first.radius and second.radius):
+        return False
+    return abs(at_m(first) - at_m(second)) <= first.radius + second.radius
+
+
+def at_m(fix: Fix) -> complex:
+    return complex(fix.x or 0, fix.y or 0)
+
+
 def _started(seen: Fix) -> Motion | None:
     if seen.x is None or seen.y is None or seen.radius is None:
         return None
-    return Motion.first(complex(seen.x, seen.y), seen.radius)
+    return Motion.first(at_m(seen), seen.radius)

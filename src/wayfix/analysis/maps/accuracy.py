@@ -35,7 +35,7 @@ def trials(part: Part, knowledge: Knowledge) -> Trials:
     synthesiser, found = Synthesiser(training, WIDE, np.random.default_rng(0)), []
     for rows in blocks(TRIALS_PER_PLACE * len(part.places)):
         readings, places, shares = synthesiser.draw(rows.stop - rows.start)
-        estimates = part.locate(readings, sharpness=1)
+        estimates = part.locate(readings)
         true_m = np.einsum("ij,ijk->ik", shares, np.nan_to_num(part.places.xy_m)[places])
         error_m = np.linalg.norm(estimates.xy_m - true_m, axis=1)
         place = places[np.arange(len(places)), shares.argmax(axis=1)]
