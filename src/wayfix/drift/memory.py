@@ -9,7 +9,7 @@ from wayfix.core.scans import Scans
 from wayfix.drift.knowledge import Knowledge, State, Trust
 
 MAX_SCANS = 20_000  # More say nothing new about one part.
-SURE_CHANCE = 0.9
+SURE_OF_ROOM, SURE_OF_SPOT = 0.9, 0.97  # A stay is in some room, but may be between spots.
 SCANS_PER_UPDATE = 3000  # Shared out over the places, within these bounds:
 LEAST_PER_PLACE, MOST_PER_PLACE = 4, 60
 NEWEST_UPDATES = 2
@@ -38,7 +38,8 @@ def placed(
     chances = softmax(log_chances * np.sqrt(np.bincount(stays), dtype=np.float32)[:, None])
     # Drawn, not the likeliest: that way a stay's doubt about its place is remembered too.
     place = (chances.cumsum(axis=1)[stays, :-1] < rng.random((len(stays), 1))).sum(axis=1)
-    trust = np.where(chances[stays, place] >= SURE_CHANCE, Trust.SURE, Trust.GUESSED)
+    enough = np.where(places.measured[place], SURE_OF_SPOT, SURE_OF_ROOM)
+    trust = np.where(chances[stays, place] >= enough, Trust.SURE, Trust.GUESSED)
 
     # Devices take turns, so that none can flood a place.
     turns = ranks_within(group_ids(place, scans.device), rng.random(len(place)))
@@ -77,6 +78,15 @@ def worth_keeping(knowledge: Knowledge, places: Ints) -> Bools:
     kept = surveyed.copy()
     kept[rows] = (oldest | newest)[batches]
     return kept
+
+
+def newest(knowledge: Knowledge, places: Ints) -> Bools:
+    """The remembered scans of the last update that brought any to their place."""
+    epochs = np.where(knowledge.surveyed, -1, knowledge.epoch)
+    last = np.zeros(places.max() + 1, int)
+    np.maximum.at(last, places, epochs)
+    is_newest: Bools = epochs == last[places]
+    return is_newest
 
 
 def worth_training_on(knowledge: Knowledge, places: Ints) -> Bools:

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from wayfix.core.arrays import Arrays, Bools, Floats
-from wayfix.core.likelihood import Likelihood, Temper
+from wayfix.core.likelihood import FAIR, Likelihood, Temper
 from wayfix.core.locator import Training, probabilities_of
 from wayfix.core.parallel import run_all
 from wayfix.core.progress import Progress, share, silent
@@ -21,7 +21,7 @@ from wayfix.engine.recipes import TIGHT, WIDE
 RECIPES = (TIGHT, WIDE)
 USUAL_WEIGHTS = (0.36, 0.36, 0.28)  # The tight network, the wide one, the likelihood.
 ROOMS_ONLY_WEIGHTS = (0.15, 0.15, 0.7)  # With no neighbours to blend, the networks gain less.
-TEMPER = Temper(0.35, 0.3)  # Beside the networks, a bolder likelihood adds more.
+BOLD = Temper(0.35, 0.3)  # Where the networks lead, a bolder likelihood adds more.
 HURRIED_EFFORT = 0.3  # Of the steps, in a rehearsal or when a rough result will do.
 REFIT_EFFORT = 0.75  # When starting from trained networks.
 
@@ -51,10 +51,13 @@ class Ensemble:
             return train(start, training, recipe, rng, share(progress, 1 / len(RECIPES)))
 
         tight, wide = run_all(fit_network, range(len(RECIPES)))
-        usual = USUAL_WEIGHTS if training.places.measured.any() else ROOMS_ONLY_WEIGHTS
-        temper = self.members[2].temper if self.members else TEMPER
-        members = tight, wide, Likelihood(SignalMap.of(training), temper=temper)
-        fitted = Ensemble(members, self.weights if self.members else usual)
+        if self.members:
+            weights, temper = self.weights, self.members[2].temper
+        elif training.places.measured.any():
+            weights, temper = USUAL_WEIGHTS, BOLD
+        else:
+            weights, temper = ROOMS_ONLY_WEIGHTS, FAIR
+        fitted = Ensemble((tight, wide, Likelihood(SignalMap.of(training), temper=temper)), weights)
         return (
             fitted._weighted_for(training.held_out, training.occupied)
             if training.held_out
