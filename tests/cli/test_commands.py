@@ -49,6 +49,8 @@ def test_fit_locate_evaluate(run, folder):
     assert scores["mean_m"] < 3.5
     assert len(scores["by_device"]) == 6
     assert "Room confusion" in (folder / "report.html").read_text(encoding="utf-8")
+    assert "too good" in run("evaluate fitted.wayfix survey.csv").stderr
+    assert "too good" not in run("evaluate fitted.wayfix today.csv").stderr
 
 
 def test_an_unknown_scan_keeps_its_row(run, office_survey):

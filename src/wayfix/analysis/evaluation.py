@@ -12,7 +12,7 @@ import numpy as np
 from wayfix.core.arrays import Floats, Ints, Labels, encode, split_rows
 from wayfix.core.errors import InputError
 from wayfix.core.fixes import Fixes
-from wayfix.core.names import natural_order
+from wayfix.core.names import floor_name, natural_order
 from wayfix.core.scans import Scans
 from wayfix.model.model import Model
 
@@ -119,12 +119,6 @@ def evaluate(model: Model, labelled: Scans) -> Evaluation:
             "No scan has a label to score against: give them x and y, a room or a floor."
         )
     return Evaluation.of(model.locate(truth), truth, model.survey)
-
-
-def floor_name(building: str | None, floor: str | None) -> str:
-    """Such as "building B, floor 2"; empty without either label."""
-    words = building and f"building {building}", floor and f"floor {floor}"
-    return ", ".join(filter(None, words))
 
 
 def _hits(answers: Labels, truths: Labels, surveyed: Labels) -> Floats:

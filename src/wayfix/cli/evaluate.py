@@ -36,12 +36,19 @@ def evaluate(
       wayfix evaluate site.wayfix labelled.csv --report accuracy.html
       wayfix evaluate survey.csv
     """
+    from wayfix.core.visits import copied_share
     from wayfix.model.file import is_model_file
     from wayfix.reports.tables import evaluation_tables
 
     options.refuse_overwriting(report, filter(None, [source, labelled]))
     if labelled:
-        evaluation = wayfix.evaluate(wayfix.load(source), wayfix.read(labelled, **reading))
+        scored, truth = wayfix.load(source), wayfix.read(labelled, **reading)
+        evaluation = wayfix.evaluate(scored, truth)
+        if copied_share(truth, scored.survey) > 0.5:
+            say(
+                "Most of these scans are in the model's survey, so the figures are too good. "
+                "Give the model alone to cross-validate it."
+            )
         subtitle = f"{Path(source).name}, scored on {Path(labelled).name}"
     else:
         model = wayfix.load(source) if is_model_file(source) else None

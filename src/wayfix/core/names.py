@@ -39,6 +39,12 @@ def as_label(value: object) -> str | None:
     return str(value).strip() or None
 
 
+def floor_name(building: str | None, floor: str | None) -> str:
+    """Such as "building B, floor 2"; empty without either label."""
+    words = building and f"building {building}", floor and f"floor {floor}"
+    return ", ".join(filter(None, words))
+
+
 def natural_order(name: str) -> list[str | int]:
     """A sort key that puts "room 2" before "room 10"."""
     return [

@@ -64,6 +64,11 @@ class Places:
         reached_m = np.where(distances_m < APART_M, distances_m, 0).max(axis=1, initial=0)
         return float(np.median(reached_m[reached_m > 0])) if reached_m.any() else LONE_SPACING_M
 
+    def closeness(self, bandwidth: float) -> Floats:
+        """(n, n) a kernel that fades over `bandwidth` times the way to the sixth nearest place."""
+        bandwidth_m = bandwidth * self.neighbour_distance_m(rank=6)
+        return np.exp(-np.minimum(pairwise_m(self.points, self.points) / bandwidth_m, 30))
+
     def index_of(self, scans: Scans) -> Ints:
         """The nearest place with the same building, floor and room as each labelled scan."""
         areas = group_ids(

@@ -21,7 +21,9 @@ try:
     from distributed.comm.core import CommClosedError, connect
     from distributed.protocol.pickle import dumps  # Also packs what a notebook defines.
 except ImportError as error:
-    raise InputError('A cluster needs Dask: pip install ".[cluster]".') from error
+    raise InputError(
+        'A cluster needs Dask. In wayfix\'s clone: pip install ".[cluster]".'
+    ) from error
 
 ANSWER_S = 10  # A scheduler that is silent for this long is taken to be absent.
 JOBS_PER_THREAD = 2  # The scheduler holds a copy of each job under way, so send few ahead.

@@ -9,7 +9,6 @@ from numpy.typing import DTypeLike
 
 from wayfix.core.arrays import Floats
 from wayfix.core.locator import Training
-from wayfix.core.places import pairwise_m
 
 FAINT_DBM = -90.0  # The level to expect of an access point where it is hardly ever heard.
 PRIOR_VISITS = 0.02  # How much that expectation counts against what was heard.
@@ -36,8 +35,7 @@ class SignalMap:
         scans, places = training.scans, training.places
         shape = len(scans.ap_ids), len(places)
         counts = np.bincount(training.place_index, minlength=len(places))
-        bandwidth_m = smoothing * BANDWIDTH * places.neighbour_distance_m(rank=6)
-        kernel = np.exp(-np.minimum(pairwise_m(places.points, places.points) / bandwidth_m, 30))
+        kernel = places.closeness(smoothing * BANDWIDTH)
         kernel *= (kernel > 1e-6) * 2 / (counts[:, None] + 1)  # Scans at one place are near copies.
 
         cells = scans.ap_index * np.int64(len(places)) + training.place_index[scans.scan_index]

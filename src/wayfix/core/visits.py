@@ -50,6 +50,12 @@ def copy_ids(scans: Scans) -> Ints:
     return group_ids(np.diff(sums[scans.offsets]))
 
 
+def copied_share(scans: Scans, originals: Scans) -> float:
+    """The share of the scans that have the very readings of one of the originals."""
+    ours, theirs = np.split(copy_ids(Scans.concat([scans, originals])), [len(scans)])
+    return float(np.isin(ours, theirs).mean())
+
+
 def deal(groups: Ints, strata: Ints, n_folds: int, rng: np.random.Generator) -> Ints:
     """Deal whole groups into folds, spreading each stratum over as many folds as it can fill."""
     _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from wayfix.core.names import printable
+from wayfix.core.names import floor_name, printable
 from wayfix.drift.staleness import Area
 
 HEADINGS = {
@@ -99,7 +99,7 @@ class Changes:
 
 
 def _describe(area: Area) -> str:
-    where = [area.building and f"building {area.building}", area.floor and f"floor {area.floor}"]
+    where = [floor_name(area.building, area.floor)]
     if area.bounds_m:
         where.append("x {0:.0f} to {2:.0f} m, y {1:.0f} to {3:.0f} m".format(*area.bounds_m))
     if area.rooms:

@@ -6,7 +6,6 @@ import numpy as np
 
 from wayfix.core.arrays import Bools
 from wayfix.core.locator import Training
-from wayfix.core.places import pairwise_m
 from wayfix.core.signal_map import SignalMap
 
 # Estimated places are too rough for the map's detail, but good for its slopes.
@@ -29,8 +28,7 @@ def retouched(training: Training, surveyed: Bools, recent: Bools) -> Training:
     phones_db = np.bincount(scan, weights * residuals_db)[scan] / np.bincount(scan, weights)[scan]
     residuals_db = np.clip(residuals_db - phones_db, -MAX_RESIDUAL_DB, MAX_RESIDUAL_DB)
 
-    bandwidth_m = BANDWIDTH * places.neighbour_distance_m(rank=6)
-    kernel = np.exp(-np.minimum(pairwise_m(places.points, places.points) / bandwidth_m, 30))
+    kernel = places.closeness(BANDWIDTH)
     cells, shape = ap * np.int64(len(places)) + place, signals.heard.shape
     sums_db, counts = (
         np.bincount(cells, values, signals.heard.size).reshape(shape) @ kernel

@@ -87,7 +87,7 @@ def floor_maps(evaluation: Evaluation) -> Figure:
     width_m, depth_m = np.median(
         [np.ptp(evaluation.truth.xy_m[rows], axis=0) + 1 for rows in floors.values()], axis=0
     )
-    height = 9 / n_columns * np.clip(depth_m / width_m, 0.3, 0.8) + 0.6
+    height = 9 / n_columns * np.clip(depth_m / width_m, 0.3, 0.8) + 0.8
     figure = Figure((WIDTH_IN, n_rows * height + 0.6))
     top_m = max(float(np.nanpercentile(errors_m, 95)), 1)
     for index, (name, rows) in enumerate(floors.items()):
@@ -121,6 +121,7 @@ def _draw_floor(axes: Axes, evaluation: Evaluation, rows: Ints, top_m: float) ->
     )
     rims = np.where(evaluation.floor_hits[rows] == 0, RED, "none").tolist()
     axes.set_aspect("equal", adjustable="datalim")
+    axes.set(xlabel="x (m)", ylabel="y (m)")
     axes.locator_params(nbins=4)
     return axes.scatter(
         true_m[:, 0],

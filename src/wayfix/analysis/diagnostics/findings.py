@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from wayfix.analysis.evaluation import floor_name
+from wayfix.core.names import floor_name
 from wayfix.core.scans import Scans
 
 MAX_LISTED = 6

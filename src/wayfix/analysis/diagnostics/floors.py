@@ -10,10 +10,9 @@ import numpy as np
 from wayfix.analysis.bounds import PathLoss, best_new_spot, bound_m, fitted_information
 from wayfix.analysis.bounds.fields import NewSpot
 from wayfix.analysis.diagnostics.pooling import Pooled
-from wayfix.analysis.evaluation import floor_name
 from wayfix.core.arrays import Floats, Ints, first_rows, group_ids, split_rows
 from wayfix.core.locator import Training
-from wayfix.core.names import natural_order
+from wayfix.core.names import floor_name, natural_order
 from wayfix.core.places import Places
 from wayfix.core.scans import Scans
 from wayfix.core.signal_map import SignalMap
