@@ -67,7 +67,8 @@ class Places:
     def closeness(self, bandwidth: float) -> Floats:
         """(n, n) a kernel that fades over `bandwidth` times the way to the sixth nearest place."""
         bandwidth_m = bandwidth * self.neighbour_distance_m(rank=6)
-        return np.exp(-np.minimum(pairwise_m(self.points, self.points) / bandwidth_m, 30))
+        kernel: Floats = np.exp(-np.minimum(pairwise_m(self.points, self.points) / bandwidth_m, 30))
+        return kernel
 
     def index_of(self, scans: Scans) -> Ints:
         """The nearest place with the same building, floor and room as each labelled scan."""
