@@ -2,6 +2,7 @@
 
 import wayfix
 from wayfix.analysis.replay import ADAPTED, NOT_ADAPTED, POWED_KNN
+from wayfix.core.arrays import group_ids
 from wayfix.core.history import History
 
 
@@ -17,6 +18,13 @@ def test_one_building_of_ujiindoorloc(shared):
     assert here.unknown_rate < 0.01
     assert model.locate(test[test.building == "2"]).known.mean() < 0.02
     assert model.locate(test[test.building == "1"]).known.mean() < 0.3  # Next door.
+
+
+def test_shops_that_a_malls_survey_skipped_are_not_next_door(shared):
+    walks = wayfix.read(shared / "data/mall-walks.zip")
+    held = group_ids(walks.device) % 4 == 0
+    model = wayfix.fit(walks[walks.has_position & ~held], method="knn")
+    assert model.locate(walks[walks.has_position & held]).known.mean() > 0.99
 
 
 def test_the_library_after_its_routers_were_replaced(shared):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from wayfix import Fix, Scans
 from wayfix.simulate import people
 from wayfix.tracking.motion import Guess
+from wayfix.tracking.pool import EMPTY
 from wayfix.tracking.track import Track
 
 
@@ -126,3 +127,8 @@ def test_any_sequence_gives_finite_fixes(steps):
         time_s += gap_s
         track = track.step({"ap": x_m}, Fix(x_m, 0.0, radius=radius_m, known=True), time_s)
         assert np.isfinite([track.fix.x, track.fix.y, track.fix.radius]).all()
+
+
+def test_a_pool_averages_power_so_that_a_fade_counts_little():
+    pool = EMPTY.joined({"ap": -60}, 0).joined({"ap": -90}, 1)
+    assert pool.levels == {"ap": pytest.approx(-63, abs=0.01)}

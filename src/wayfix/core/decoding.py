@@ -57,8 +57,13 @@ class Decoder:
         self._x, self._y = x, y
         self._xy1 = np.column_stack([x, y, np.ones_like(x)])
 
-    def decode(self, probabilities: Floats, *, takes_mean: bool = False) -> Estimates:
-        """Decode (n_scans, n_places). With `takes_mean`, average over all floors as kNN does."""
+    def decode(
+        self, probabilities: Floats, *, takes_mean: bool = False, sharper: float = 1
+    ) -> Estimates:
+        """Decode (n_scans, n_places). With `takes_mean`, average over all floors as kNN does.
+
+        `sharper` multiplies the sharpness, for scans that are less noisy than usual.
+        """
         rows = np.arange(len(probabilities))
         per_room = np.add.reduceat(probabilities, self._room_starts, axis=1)
         per_level = np.add.reduceat(per_room, self._level_starts, axis=1)
@@ -73,8 +78,8 @@ class Decoder:
         anywhere = probabilities * self._pull
         weights = anywhere if takes_mean else probabilities * self._pull_on_level[level]
         mass = weights @ self._xy1[:, 2]
-        if self.sharpness != 1:
-            weights = _raised(weights, self.sharpness)
+        if (power := self.sharpness * sharper) != 1:
+            weights = _raised(weights, power)
         xy_m = self._mean(weights)
         for _ in range(0 if takes_mean else MEDIAN_STEPS):
             xy_m = self._mean(weights / self._distances_m(xy_m))
@@ -100,7 +105,7 @@ class Decoder:
 
 def _raised(weights: Floats, power: float) -> Floats:
     """Several times as fast as `**`."""
-    logs = np.log(np.maximum(weights, 1e-16))
+    logs = np.log(np.maximum(weights, 1e-14))
     logs *= power
     return np.exp(logs, out=logs)
 

@@ -15,21 +15,24 @@ from wayfix.core.readings import Readings
 from wayfix.core.scans import Scans
 from wayfix.core.witnesses import router_ids
 from wayfix.model.margins import without_margin
+from wayfix.model.next_door import (
+    CLEAR_DBM,
+    INAUDIBLE_DBM,
+    LOUD_DBM,
+    OVER_PEAK_DB,
+    drowned_share,
+    hears_own,
+    is_drowned,
+    peaks_dbm,
+)
 from wayfix.model.votes import Referee, Votes, mean_loudness
 
 UNKNOWN = -1
 STRANGER, IGNORED = -1, -2  # In place of a column.
-INAUDIBLE_DBM, CLEAR_DBM = -97.0, -80.0  # Between these a reading counts as part of a witness.
 ENOUGH_WITNESSES = 1.5  # With more than one known router, strangers prove nothing.
 STRANGERS_PER_WITNESS = 1.5  # With fewer, a scan is elsewhere if they outnumber it like this.
-# Next door, the site's own access points are all faint, and some that are not its own are loud.
-LOUD_DBM = -70.0
-OVER_PEAK_DB = 8.0  # A reading this far above any in the survey was taken where the survey was not.
-OWN_HEARD_SHARE = 0.9  # The rule needs a part whose scans mostly hear one of its own clearly.
-# Closer by, its own are heard well enough. But one that the survey heard only faintly, and so is
-# a neighbour's, is far over its peak, and the foreign ones drown ours. New routers alone do not
-# do that.
-NEIGHBOURS_PEAK_DBM, DROWNING_DB = -65.0, 10.0
+OWN_HEARD_SHARE = 0.9  # Telling next door needs a part whose scans mostly hear its own clearly,
+MOST_DROWNED_SHARE = 0.01  # and are seldom drowned themselves.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,7 @@ class Signature:
     router : (n_aps,) numbers the routers.
     witnesses : () how many routers a typical scan hears.
     own_heard_share : () the share of scans that clearly hear an access point with a loud peak.
+    drowned_share : () the share that would be taken for next door, were they not in the survey.
     """
 
     ap_ids: tuple[str, ...]
@@ -50,16 +54,24 @@ class Signature:
     router: Ints
     witnesses: Floats
     own_heard_share: Floats
+    drowned_share: Floats
 
     @classmethod
     def of(cls, scans: Scans) -> Signature:
         readings, router = scans.readings_of(np.arange(len(scans))), router_ids(scans)
-        peak_dbm = np.full(len(router), INAUDIBLE_DBM, np.float32)
-        np.maximum.at(peak_dbm, readings.ap, readings.rss_dbm)
+        peak_dbm = peaks_dbm(readings)
         witnesses = np.array(np.median(_witnesses(readings, router)))
-        own_heard_share = np.array(_hears_own(readings, peak_dbm).mean())
+        own_heard_share = np.array(hears_own(readings, peak_dbm).mean())
         loudness = mean_loudness(without_margin(scans))
-        return cls(scans.ap_ids, loudness, peak_dbm, router, witnesses, own_heard_share)
+        return cls(
+            scans.ap_ids,
+            loudness,
+            peak_dbm,
+            router,
+            witnesses,
+            own_heard_share,
+            np.array(drowned_share(scans)),
+        )
 
 
 class _Columns(dict[object, int]):
@@ -79,6 +91,7 @@ class Gate:
     peak_dbm, router : (n_aps,) as in the signature of the part where it peaks.
     enough : (n_parts,) the witnesses that outweigh any strangers; fewer where few are heard.
     has_own : (n_parts,) whether it has loud access points of its own throughout.
+    is_thorough : (n_parts,) whether, besides, a drowned scan cannot be from its own ground.
     """
 
     ap_ids: tuple[str, ...]
@@ -89,6 +102,7 @@ class Gate:
     router: Ints
     enough: Floats
     has_own: Bools
+    is_thorough: Bools
 
     @classmethod
     def of(cls, signatures: Sequence[Signature], ignored: tuple[str, ...]) -> Gate:
@@ -103,6 +117,7 @@ class Gate:
             peak_dbm[columns[peaks]] = signature.peak_dbm[peaks]
             router[columns[peaks]] = part * len(names) + signature.router[peaks]
         votes = Votes.of(len(names), heard)
+        has_own = np.array([s.own_heard_share >= OWN_HEARD_SHARE for s in signatures])
         return cls(
             tuple(names.values()),
             ignored,
@@ -111,7 +126,8 @@ class Gate:
             peak_dbm,
             group_ids(router),
             np.minimum([0.6 * s.witnesses for s in signatures], ENOUGH_WITNESSES),
-            np.array([s.own_heard_share >= OWN_HEARD_SHARE for s in signatures]),
+            has_own,
+            has_own & np.array([s.drowned_share <= MOST_DROWNED_SHARE for s in signatures]),
         )
 
     @cached_property
@@ -146,24 +162,9 @@ class Gate:
             is_loud = (
                 np.bincount(readings.scan, foreign & (readings.rss_dbm > LOUD_DBM), n_scans) > 0
             )
-            here &= ~(is_loud & self.has_own[parts]) | _hears_own(known, self.peak_dbm)
-            here &= ~(self._is_drowned(readings, foreign) & self.has_own[parts])
+            here &= ~(is_loud & self.has_own[parts]) | hears_own(known, self.peak_dbm)
+            here &= ~(is_drowned(readings, self.peak_dbm, foreign) & self.is_thorough[parts])
         return np.where(here, parts, UNKNOWN)
-
-    def _is_drowned(self, readings: Readings, foreign: Bools) -> Bools:
-        known = readings.ap >= 0
-        own = known & (self.peak_dbm[readings.ap * known] >= NEIGHBOURS_PEAK_DBM)
-        drowned = np.bincount(readings.scan, foreign & known & ~own, readings.shape[0]) > 0
-        if drowned.any():
-            own_dbm, foreign_dbm = (_loudest_dbm(readings.keep(kind)) for kind in (own, foreign))
-            drowned &= (own_dbm < LOUD_DBM) & (foreign_dbm > own_dbm + DROWNING_DB)
-        return drowned
-
-
-def _loudest_dbm(readings: Readings) -> Floats:
-    loudest_dbm = np.full(readings.shape[0], -np.inf, np.float32)
-    np.maximum.at(loudest_dbm, readings.scan, readings.rss_dbm)
-    return loudest_dbm
 
 
 def _witnesses(readings: Readings, router: Ints) -> Floats:
@@ -176,11 +177,7 @@ def _witnesses(readings: Readings, router: Ints) -> Floats:
     return np.bincount(pairs // len(router), clearest, readings.shape[0]).astype(float)
 
 
-def _hears_own(readings: Readings, peak_dbm: Floats) -> Bools:
-    is_own = (readings.rss_dbm >= CLEAR_DBM) & (peak_dbm[readings.ap] >= LOUD_DBM)
-    return np.bincount(readings.scan, is_own, readings.shape[0]) > 0
-
-
 def _clarity(rss_dbm: Floats) -> Floats:
+    """A faint reading counts as part of a witness."""
     clarity: Floats = np.interp(rss_dbm, (INAUDIBLE_DBM, CLEAR_DBM), (0.05, 1))
     return clarity

@@ -128,9 +128,9 @@ class Model:
         """The fix for one scan, given as `{access point: dBm}`."""
         return self._site.locate_levels([checked_levels(wifi)])[0]
 
-    def locate_levels(self, scans: Sequence[Levels]) -> list[Fix]:
+    def locate_levels(self, scans: Sequence[Levels], sharper: float = 1) -> list[Fix]:
         """Like `locate_one` for a few scans at once, whose levels are known to be valid."""
-        return self._site.locate_levels(scans)
+        return self._site.locate_levels(scans, sharper)
 
     def track(self, state: Track | None, wifi: Mapping[str, float], time_s: float) -> Track:
         """A device's state after one more scan; its `fix` is the answer. Start from None."""

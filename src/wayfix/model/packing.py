@@ -46,7 +46,7 @@ def unpack_gate(arrays: Arrays) -> Gate:
     if (table := arrays.pop("votes", None)) is not None:  # Format 1: a share for every part.
         votes = Votes.of(len(table), [(np.arange(len(table)), shares) for shares in table.T])
         arrays |= {"vote_parts": votes.parts, "vote_shares": votes.shares}
-    return unpack(Gate, arrays)
+    return unpack(Gate, {"is_thorough": arrays["has_own"]} | arrays)  # Formats 1 and 2 lack it.
 
 
 def pack_part(part: Part) -> Arrays:
@@ -65,12 +65,12 @@ def pack_part(part: Part) -> Arrays:
 
 def unpack_part(arrays: Arrays, blank: Locator) -> Part:
     about = unpack_json(arrays["about"])
-    sharpness = about.get("sharpness", 1)  # Formats 1 and 2 have none.
-    decoder = Decoder(unpack(Places, under("places", arrays)), about["spacing_m"], sharpness)
+    # Formats 1 and 2 lack the sharpness and the drowned share.
+    places = unpack(Places, under("places", arrays))
+    decoder = Decoder(places, about["spacing_m"], about.get("sharpness", 1))
+    signature = unpack(Signature, {"drowned_share": np.zeros(())} | under("signature", arrays))
     locator = blank.with_arrays(under("locator", arrays))
-    return Part(
-        unpack(Signature, under("signature", arrays)), decoder, locator, Radius(*about["radius"])
-    )
+    return Part(signature, decoder, locator, Radius(*about["radius"]))
 
 
 def pack_knowledge(knowledge: Knowledge) -> Arrays:

@@ -25,6 +25,8 @@ class Part:
     def places(self) -> Places:
         return self.decoder.places
 
-    def locate(self, readings: Readings) -> Estimates:
+    def locate(self, readings: Readings, sharper: float = 1) -> Estimates:
         probabilities = self.locator.probabilities(readings)
-        return self.decoder.decode(probabilities, takes_mean=self.locator.takes_mean)
+        return self.decoder.decode(
+            probabilities, takes_mean=self.locator.takes_mean, sharper=sharper
+        )

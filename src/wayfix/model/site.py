@@ -65,10 +65,10 @@ class Site:
         run_all(work, jobs)
         return fixes
 
-    def locate_levels(self, scans: Sequence[Levels]) -> list[Fix]:
-        """Like `locate`, without its overhead."""
+    def locate_levels(self, scans: Sequence[Levels], sharper: float = 1) -> list[Fix]:
+        """Like `locate`, without its overhead. `sharper` is for `Decoder.decode`."""
         if len(scans) > BLOCK_ROWS:
-            pieces = (self.locate_levels(scans[rows]) for rows in blocks(len(scans)))
+            pieces = (self.locate_levels(scans[rows], sharper) for rows in blocks(len(scans)))
             return list(chain.from_iterable(pieces))
         readings = Readings(
             (len(scans), 0),
@@ -78,15 +78,17 @@ class Site:
         )
         fixes, parts = Fixes.unknown(len(scans)), self.gate.route(readings, self._log_evidence)
         if len(visited := set(parts.tolist())) == 1 and UNKNOWN not in visited:
-            self._fill(fixes, visited.pop(), slice(None), readings)
+            self._fill(fixes, visited.pop(), slice(None), readings, sharper)
         for index in visited - {UNKNOWN}:
             ours = parts == index
-            self._fill(fixes, index, np.flatnonzero(ours), readings.of_scans(ours))
+            self._fill(fixes, index, np.flatnonzero(ours), readings.of_scans(ours), sharper)
         return list(fixes) if len(scans) > 1 else [fixes[0]]
 
-    def _fill(self, fixes: Fixes, index: int, rows: Ints | slice, readings: Readings) -> None:
+    def _fill(
+        self, fixes: Fixes, index: int, rows: Ints | slice, readings: Readings, sharper: float = 1
+    ) -> None:
         part, ours = self.part(index), self._on_part(index, readings)
-        xy_m, spread_m, place, confidence = part.locate(ours.keep(ours.ap >= 0))
+        xy_m, spread_m, place, confidence = part.locate(ours.keep(ours.ap >= 0), sharper)
         fixes.x[rows], fixes.y[rows] = xy_m.T
         fixes.floor[rows] = part.places.floor[place]
         fixes.building[rows] = part.places.building[place]

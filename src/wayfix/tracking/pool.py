@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from math import log10
 from typing import NamedTuple
 
 LEAST_SHARE = 0.15  # Of the scans; an access point heard more rarely is left out.
@@ -10,7 +11,7 @@ FORGOTTEN_WEIGHT = 0.05
 
 
 class Pool(NamedTuple):
-    """`sums` holds each access point's weight and weighted sum of levels."""
+    """`sums` holds each access point's weight, and that times its mean level."""
 
     weight: float
     sums: dict[str, tuple[float, float]]
@@ -24,7 +25,10 @@ class Pool(NamedTuple):
         }
         for ap, level_dbm in levels.items():
             weight, sum_dbm = sums.get(ap, (0, 0))
-            sums[ap] = weight + 1, sum_dbm + level_dbm
+            # Fading makes deep dips and low peaks, so the mean is of powers, not of decibels.
+            earlier = weight and weight * 10 ** ((sum_dbm / weight - level_dbm) / 10)
+            mean_dbm = level_dbm + 10 * log10((earlier + 1) / (weight + 1))
+            sums[ap] = weight + 1, mean_dbm * (weight + 1)
         return Pool(self.weight * kept + 1, sums)
 
     @property

@@ -17,10 +17,11 @@ FORGET_S = 300.0  # After this long without a fix, the past says nothing.
 ENOUGH_DOUBT = 1.4  # Two sure scans in a row change a room or a floor, or three unsure ones.
 LEAST_DOUBT = 0.5
 POOL_S = 200.0  # How long a still device's readings count.
+POOL_SHARPER = 1.5  # Pooled scans are less noisy than the ones that the locator expects.
 POOL_SHARE = 0.7  # In a still device's position; the rest is the mean of its single fixes.
 LEAST_STILL_CHANCE = 0.25  # Below this, locating the pool is not worth its time.
 
-Locate: TypeAlias = Callable[[Sequence[Levels]], list[Fix]]
+Locate: TypeAlias = Callable[[Sequence[Levels], float], list[Fix]]  # As `Site.locate_levels`.
 
 
 class Track(NamedTuple):
@@ -109,7 +110,7 @@ def steadied(tracks: Sequence[Track], locate: Locate) -> list[Track]:
     still = {row: track.pool.levels for row, track in enumerate(tracks) if track.seems_still}
     found = list(tracks)
     if still:
-        for row, pooled in zip(still, locate(list(still.values())), strict=True):
+        for row, pooled in zip(still, locate(list(still.values()), POOL_SHARPER), strict=True):
             found[row] = found[row].steadied(pooled)
     return found
 
