@@ -25,9 +25,7 @@ class Pool(NamedTuple):
         }
         for ap, level_dbm in levels.items():
             weight, sum_dbm = sums.get(ap, (0, 0))
-            # Fading makes deep dips and low peaks, so the mean is of powers, not of decibels.
-            earlier = weight and weight * 10 ** ((sum_dbm / weight - level_dbm) / 10)
-            mean_dbm = level_dbm + 10 * log10((earlier + 1) / (weight + 1))
+            mean_dbm = _mean_dbm(sum_dbm / weight, weight, level_dbm) if weight else level_dbm
             sums[ap] = weight + 1, mean_dbm * (weight + 1)
         return Pool(self.weight * kept + 1, sums)
 
@@ -37,6 +35,14 @@ class Pool(NamedTuple):
         return {
             ap: sum_dbm / weight for ap, (weight, sum_dbm) in self.sums.items() if weight >= least
         }
+
+
+def _mean_dbm(earlier_dbm: float, weight: float, level_dbm: float) -> float:
+    """Fading makes deep dips and low peaks, so the mean is of powers, not of decibels."""
+    ratio = 10 ** (-abs(earlier_dbm - level_dbm) / 10)
+    if earlier_dbm > level_dbm:
+        return earlier_dbm + 10 * log10((weight + ratio) / (weight + 1))
+    return level_dbm + 10 * log10((weight * ratio + 1) / (weight + 1))
 
 
 EMPTY = Pool(0, {})
