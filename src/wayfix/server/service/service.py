@@ -74,6 +74,7 @@ class Service:
         site = await self._sites.get(name_key(site_name))
         if not (site and (found := await self.database.ask(lambda c: sites.described(c, site.id)))):
             raise NotFound("There is no such site.")
+        self._sites.clear()  # A build may have ended since that row was read.
         await self.atlas.catch_up(site.id)
         return found[0]
 
