@@ -58,6 +58,13 @@ class Training:
     def select(self, rows: Bools | Ints) -> Training:
         return replace(self, scans=self.scans[rows], place_index=self.place_index[rows])
 
+    def sums_by_place(self, values: Floats | None) -> Floats:
+        """(n_aps, n_places) sums of a value for each reading; None counts the readings."""
+        scans, n_places = self.scans, len(self.places)
+        cells = scans.ap_index * np.int64(n_places) + self.place_index[scans.scan_index]
+        sums = np.bincount(cells, values, len(scans.ap_ids) * n_places)
+        return sums.astype(float, copy=False).reshape(-1, n_places)
+
     def losses(self, probabilities: Floats) -> Floats:
         """How wrong each scan's answer is: in metres or, with rooms only, as a Brier score."""
         if self.scans.has_position.all():

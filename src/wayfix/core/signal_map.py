@@ -33,15 +33,12 @@ class SignalMap:
     @classmethod
     def of(cls, training: Training, smoothing: float = 1.0) -> SignalMap:
         scans, places = training.scans, training.places
-        shape = len(scans.ap_ids), len(places)
         counts = np.bincount(training.place_index, minlength=len(places))
         kernel = places.closeness(smoothing * BANDWIDTH)
         kernel *= (kernel > 1e-6) * 2 / (counts[:, None] + 1)  # Scans at one place are near copies.
 
-        cells = scans.ap_index * np.int64(len(places)) + training.place_index[scans.scan_index]
         heard, excess_db = (
-            np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape) @ kernel
-            for weights in (None, scans.rss_dbm - FAINT_DBM)
+            training.sums_by_place(values) @ kernel for values in (None, scans.rss_dbm - FAINT_DBM)
         )
         audible = heard > 1e-4  # Exact zeros keep the model file small.
         level_dbm = FAINT_DBM + audible * excess_db / (heard + PRIOR_VISITS)

@@ -63,13 +63,11 @@ def placed(
 def worth_keeping(knowledge: Knowledge, places: Ints) -> Bools:
     """The survey and, at each place, a few updates' scans that no later label overrules."""
     scans, epoch, surveyed = knowledge.scans, knowledge.epoch, knowledge.surveyed
-    last_surveyed = np.zeros(places.max() + 1, int)
-    np.maximum.at(last_surveyed, places[surveyed], epoch[surveyed])
     alive = knowledge.current & (knowledge.state == State.ACTIVE)[scans.ap_index]
     useful = np.bincount(scans.scan_index, alive, len(scans)) >= LEAST_ALIVE * np.maximum(
         scans.n_heard, 1
     )
-    rows = np.flatnonzero(~surveyed & useful & (epoch > last_surveyed[places]))
+    rows = np.flatnonzero(~surveyed & useful & (epoch > _last_at(places, epoch * surveyed)))
 
     batches = group_ids(places[rows], epoch[rows])
     firsts = rows[first_rows(batches)]
@@ -83,10 +81,15 @@ def worth_keeping(knowledge: Knowledge, places: Ints) -> Bools:
 def newest(knowledge: Knowledge, places: Ints) -> Bools:
     """The remembered scans of the last update that brought any to their place."""
     epochs = np.where(knowledge.surveyed, -1, knowledge.epoch)
+    is_newest: Bools = epochs == _last_at(places, epochs)
+    return is_newest
+
+
+def _last_at(places: Ints, epochs: Ints) -> Ints:
+    """For each scan, the greatest of the epochs at its place, and at least 0."""
     last = np.zeros(places.max() + 1, int)
     np.maximum.at(last, places, epochs)
-    is_newest: Bools = epochs == last[places]
-    return is_newest
+    return last[places]
 
 
 def worth_training_on(knowledge: Knowledge, places: Ints) -> Bools:

@@ -20,19 +20,17 @@ def retouched(training: Training, surveyed: Bools, recent: Bools) -> Training:
     recent = recent & training.scans.has_position
     if not recent.any():
         return training
-    scans, places = training.scans, training.places
-    signals, rows = SignalMap.of(training.select(surveyed)), np.flatnonzero(recent)
-    _, scan, ap, rss_dbm = scans.readings_of(rows)
-    place = training.place_index[rows][scan]
+    scans, later = training.scans, training.select(recent)
+    signals = SignalMap.of(training.select(surveyed))
+    scan, ap, rss_dbm = later.scans.scan_index, later.scans.ap_index, later.scans.rss_dbm
+    place = later.place_index[scan]
     weights, residuals_db = signals.heard_share[ap, place], rss_dbm - signals.level_dbm[ap, place]
     phones_db = np.bincount(scan, weights * residuals_db)[scan] / np.bincount(scan, weights)[scan]
     residuals_db = np.clip(residuals_db - phones_db, -MAX_RESIDUAL_DB, MAX_RESIDUAL_DB)
 
-    kernel = places.closeness(BANDWIDTH)
-    cells, shape = ap * np.int64(len(places)) + place, signals.heard.shape
+    kernel = training.places.closeness(BANDWIDTH)
     sums_db, counts = (
-        np.bincount(cells, values, signals.heard.size).reshape(shape) @ kernel
-        for values in (weights * residuals_db, weights)
+        later.sums_by_place(values) @ kernel for values in (weights * residuals_db, weights)
     )
     change_db = sums_db / (counts + PRIOR_READINGS)
     # Errors in the places leave every access point a little off, so only the excess counts.
