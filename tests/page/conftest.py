@@ -86,8 +86,9 @@ class Visitor:
             self.page.get_by_role("link", name=name, exact=True).first.click()
 
     def press(self, name):
-        inside = self.page.locator("dialog").last if self.page.locator("dialog").count() else None
-        (inside or self.page).get_by_role("button", name=name, exact=True).click()
+        """In the top dialog, if any. One selector, as a closed dialog lingers for a frame."""
+        in_reach = self.page.locator("body, dialog[open]").last
+        in_reach.get_by_role("button", name=name, exact=True).click()
 
     def answer(self, button, fields=None):
         """Fill in the dialog, and wait for it to go."""
