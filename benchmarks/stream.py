@@ -2,8 +2,10 @@
 
     python benchmarks/stream.py campus.wayfix --scans 10000000 --format parquet
 
-The model is one of `simulate.campus.Campus(BUILDINGS)`. Parquet is read from a file, and the other
-formats through a pipe. One batch of scans is repeated under new names. Needs Linux.
+The model is one of `simulate.campus.Campus(BUILDINGS, FLOORS)`. Parquet is read from a file, and
+the other formats through a pipe. One batch of scans is repeated under new names; in long tables,
+each time earlier than the last. `--track` and `--smooth` are passed on, and get five scans from
+each spot. Needs Linux.
 """
 
 import argparse
@@ -20,14 +22,15 @@ FORMATS = ("parquet", "long.csv", "long.csv.gz", "wide.csv", "jsonl")
 BATCH_SCANS = 50_000
 
 
-def write(form, n_scans, n_buildings):
+def write(form, n_scans, n_buildings, n_floors, scans_per_stay):
     """Put the scans on standard output."""
     import polars as pl
 
     from wayfix.formats import sinks, write_scans
     from wayfix.simulate.campus import Campus
 
-    scans = Campus(n_buildings).traffic(min(BATCH_SCANS, n_scans)).without_places()
+    n_stays = min(BATCH_SCANS, n_scans) // scans_per_stay
+    scans = Campus(n_buildings, n_floors).traffic(n_stays, scans_per_stay).without_places()
     starts, out = range(0, n_scans, len(scans)), sys.stdout.buffer
     if form in ("wide.csv", "jsonl"):
         with tempfile.TemporaryDirectory() as folder:
@@ -37,7 +40,10 @@ def write(form, n_scans, n_buildings):
             out.write(data[data.index(b"\n") + 1 :] if start and form == "wide.csv" else data)
         return
     batch = scans.to_polars(long=True).rechunk()
-    frames = (batch.with_columns(pl.col("scan") + start) for start in starts)
+    frames = (
+        batch.with_columns(pl.col("scan") + start, pl.col("time") - pl.duration(minutes=2 * start))
+        for start in starts
+    )
     pieces = (piece for frame in frames for piece in frame.iter_slices(500_000))
     if form == "parquet":
         sinks.write_frames(pieces, out, "parquet")
@@ -56,7 +62,7 @@ def temporary_bytes(pid):
     return 0
 
 
-def measure(model, form, folder):
+def measure(model, form, folder, options):
     # Written by another process, or its memory would be inherited and counted.
     writing = [sys.executable, *sys.argv, "--write", "--format", form]
     source, fixes, pipe = "-", Path(folder, "fixes.csv"), None
@@ -65,7 +71,7 @@ def measure(model, form, folder):
             subprocess.run(writing, stdout=file, check=True)
     else:
         pipe = subprocess.Popen(writing, stdout=subprocess.PIPE).stdout
-    command = [sys.executable, "-m", "wayfix", "locate", model, source, "-o", fixes]
+    command = [sys.executable, "-m", "wayfix", "locate", model, source, "-o", fixes, *options]
     process, disk_bytes = subprocess.Popen(command, stdin=pipe), 0
     while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
         disk_bytes = max(disk_bytes, temporary_bytes(process.pid))
@@ -88,16 +94,21 @@ def main():
     parser.add_argument("model")
     parser.add_argument("--scans", type=int, default=1_000_000)
     parser.add_argument("--buildings", type=int, default=100)
+    parser.add_argument("--floors", type=int, default=5)
     parser.add_argument("--format", nargs="+", choices=FORMATS, default=FORMATS[:1])
+    for option in ("--track", "--smooth"):
+        parser.add_argument(option, dest="options", action="append_const", const=option, default=[])
     parser.add_argument("--write", action="store_true", help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.write:
-        write(given.format[0], given.scans, given.buildings)
+        write(
+            given.format[0], given.scans, given.buildings, given.floors, 5 if given.options else 1
+        )
         return
     print("| Input | Fixes | Peak memory | CPU | Per scan | Temporary disk |\n" + "|---" * 6 + "|")
     for form in given.format:
         with tempfile.TemporaryDirectory() as folder:
-            measure(given.model, form, folder)
+            measure(given.model, form, folder, given.options)
 
 
 if __name__ == "__main__":

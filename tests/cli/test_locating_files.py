@@ -3,11 +3,13 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from click.testing import CliRunner
 from support.cluster import running_cluster
 
+import wayfix
 from wayfix.cli import main
 from wayfix.formats import delimited, tables, write_fixes, write_scans
 from wayfix.simulate import people
@@ -52,6 +54,16 @@ def test_blocks_are_written_as_one_table_or_not_at_all(scans, office_model, exte
     assert f"mon.csv, line {len(lines) + 1}, column 'device'" in refusal.stderr
     assert Path(output).read_bytes() == before
     assert not list(Path().glob(".*.tmp"))
+
+
+@pytest.mark.parametrize("option", ["track", "smooth"])
+@pytest.mark.parametrize("output", ["fixes.csv", "fixes.parquet"])
+def test_a_long_table_in_any_order_is_tracked_as_a_whole(scans, office_model, option, output):
+    header, *lines = Path("mon.csv").read_text().splitlines(True)
+    Path("mon.csv").write_text("".join([header, *np.random.default_rng(0).permutation(lines)]))
+    assert locate("mon.csv", "-o", output, f"--{option}").exit_code == 0
+    expected = office_model.locate(wayfix.read("mon.csv"), **{option: True})
+    assert x_m(output) == pytest.approx(expected.x, abs=2e-3)
 
 
 def test_bad_input_leaves_standard_output_empty(scans):

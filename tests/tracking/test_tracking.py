@@ -1,12 +1,17 @@
 """Tracking, on made-up fixes and on a simulated office."""
 
+import resource
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from wayfix import Fix, Scans
+from wayfix.model import model
 from wayfix.simulate import people
+from wayfix.tracking import batch, sorting
 from wayfix.tracking.motion import Guess
 from wayfix.tracking.pool import EMPTY
 from wayfix.tracking.track import Track
@@ -132,3 +137,56 @@ def test_any_sequence_gives_finite_fixes(steps):
 def test_a_pool_averages_power_so_that_a_fade_counts_little():
     pool = EMPTY.joined({"ap": -60}, 0).joined({"ap": -90}, 1)
     assert pool.levels == {"ap": pytest.approx(-63, abs=0.01)}
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+def test_blocks_on_disk_get_the_answers_of_one_table(office_model, walk, monkeypatch, smooth):
+    rng = np.random.default_rng(0)
+    devices = np.array([None, "a", "a\0b", "\ud83d", "untimed"], object).repeat(80)
+    has_time = (devices != "untimed") & (rng.random(400) < 0.9)
+    scans = walk.with_labels(device=devices, time_s=np.where(has_time, walk.time_s // 3, np.nan))
+    scans = scans.keep_readings(scans.scan_index % 17 > 0)[rng.permutation(400)]
+    whole = office_model.locate(scans, track=True, smooth=smooth)
+    monkeypatch.setattr(batch, "STEADIED_AT_ONCE", 7)
+    monkeypatch.setattr(model, "TRACKED_BLOCK_ROWS", 150)
+    blocks = [scans[n : n + 50].on_aps(rng.permutation(scans.ap_ids)) for n in range(0, 400, 50)]
+    fractions = []
+    found = list(office_model.track_blocks(blocks, smooth=smooth, progress=fractions.append))
+    assert list(map(len, found)) == [150, 150, 100]
+    assert [fix for block in found for fix in block] == [pytest.approx(f, abs=1e-3) for f in whole]
+    assert sum(fractions) == pytest.approx(1)
+    assert not list(office_model.track_blocks([scans[:0]], smooth=smooth))
+
+
+def test_times_are_assumed_only_for_a_device_that_has_none(office_model, walk, caplog):
+    scans, time_s = walk[:20], 3.0 * np.arange(20)
+    timed, untimed, partly = (
+        office_model.locate(scans.with_labels(time_s=times), smooth=True)
+        for times in (time_s, np.nan, np.where(time_s == 30, np.nan, time_s))
+    )
+    assert list(untimed) == list(timed)
+    assert partly[10] == office_model.locate(scans)[10] != timed[10]
+    assert caplog.text.count("taken to be 3 s apart") == 1
+
+
+def test_memory_does_not_grow_with_one_device_s_scans(office_model, walk, monkeypatch):
+    monkeypatch.setattr(batch, "STEADIED_AT_ONCE", 20)
+    monkeypatch.setattr(model, "TRACKED_BLOCK_ROWS", 20)
+    peaks = []
+    for n_blocks in (1, 5, 30):
+        blocks = (walk[:20].with_labels(time_s=walk.time_s[:20] - 60 * n) for n in range(n_blocks))
+        tracemalloc.start()
+        assert sum(map(len, office_model.track_blocks(blocks, smooth=True))) == 20 * n_blocks
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 1.5 * peaks[1]
+
+
+def test_a_disk_that_takes_no_more_is_reported_with_the_cure():
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, before[1]))
+    try:
+        with pytest.raises(OSError, match="set TMPDIR"):
+            list(sorting.on_disk(((n, bytes(2**16)) for n in range(200)), 1))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)

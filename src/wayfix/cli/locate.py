@@ -54,7 +54,8 @@ def locate(
     unless -o is given. SCANS may be - for standard input. Several files get a table each, in the
     folder that -o names.
 
-    A file of any size is read in blocks. Only --track and --smooth hold all of it in memory.
+    A file of any size is read in blocks. It waits on temporary disk, in the folder that TMPDIR
+    names.
 
     \b
     Examples:

@@ -14,13 +14,14 @@ from wayfix.cli import options
 from wayfix.core.earth import Pin
 from wayfix.core.errors import InputError
 from wayfix.core.fixes import Fixes
-from wayfix.core.progress import Progress
-from wayfix.formats import geojson, read, read_blocks, write_fixes
+from wayfix.core.progress import Progress, share
+from wayfix.formats import geojson, read_blocks, write_fixes
 from wayfix.formats.files import STANDARD_STREAM
 from wayfix.formats.reading import split_part
 from wayfix.model.model import Model, load
 
 LONG_BYTES = 2**21  # Less takes less time than drawing a progress bar.
+TRACKING_SHARE = 0.75  # Of the time; the rest is for reading, and for locating each scan alone.
 
 
 class Job(NamedTuple):
@@ -73,11 +74,12 @@ class Locating:
         return Outcome(n_scans, n_unknown)
 
     def _located(self, model: Model, source: str, progress: Progress) -> Iterator[Fixes]:
-        if self.track or self.smooth:  # A device's scans count by their times, not their rows.
-            scans = read(source, **self.reading)
-            yield model.locate(scans, track=self.track, smooth=self.smooth, progress=progress)
-        else:
-            yield from map(model.locate, read_blocks(source, **self.reading, progress=progress))
+        if not (self.track or self.smooth):
+            return map(model.locate, read_blocks(source, **self.reading, progress=progress))
+        blocks = read_blocks(source, **self.reading, progress=share(progress, 1 - TRACKING_SHARE))
+        return model.track_blocks(
+            blocks, smooth=self.smooth, progress=share(progress, TRACKING_SHARE)
+        )
 
 
 def is_folder(output: str, sources: Sequence[str]) -> bool:

@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -36,8 +37,11 @@ from wayfix.model.packing import (
 )
 from wayfix.model.part import Part
 from wayfix.model.site import Site
+from wayfix.tracking import sorting
 from wayfix.tracking.batch import tracked
 from wayfix.tracking.track import Track, steadied
+
+TRACKED_BLOCK_ROWS = 16_384
 
 
 class Model:
@@ -120,9 +124,26 @@ class Model:
         later ones too.
         """
         if track or smooth:
-            seen = self._site.locate(_checked(scans))
-            return tracked(scans, seen, self.locate_levels, progress, smooth=smooth)
+            return Fixes.of(list(self._tracked([scans], sorting.in_memory, smooth, progress)))
         return self._site.locate(_checked(scans), progress=progress)
+
+    def track_blocks(
+        self, blocks: Iterable[Scans], *, smooth: bool = False, progress: Progress = silent
+    ) -> Iterator[Fixes]:
+        """The fixes of `locate` with `track` or `smooth`, for more scans than memory holds.
+
+        They come in the scans' order, in blocks of their own size, once all scans are in. Until
+        then these wait on temporary disk.
+        """
+        fixes = self._tracked(blocks, sorting.on_disk, smooth, progress)
+        while block := list(islice(fixes, TRACKED_BLOCK_ROWS)):
+            yield Fixes.of(block)
+
+    def _tracked(
+        self, blocks: Iterable[Scans], sort: sorting.Sort, smooth: bool, progress: Progress
+    ) -> Iterator[Fix]:
+        located = ((scans, self.locate(scans)) for scans in blocks)
+        return tracked(located, self.locate_levels, sort, progress, smooth=smooth)
 
     def locate_one(self, wifi: Mapping[str, float]) -> Fix:
         """The fix for one scan, given as `{access point: dBm}`."""
