@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import subprocess
 import sys
 import tempfile
 import tracemalloc
@@ -154,6 +155,27 @@ def test_only_the_length_of_a_line_is_limited(tmp_path, monkeypatch):
     path.write_text("a," * 500)
     with pytest.raises(InputError, match="more than 50 characters in a line"):
         next(wayfix.read_blocks(path))
+
+
+@pytest.mark.parametrize("is_piped", [False, True])
+def test_a_gzip_file_is_measured_before_it_is_held(tmp_path, monkeypatch, is_piped):
+    def content():
+        with subprocess.Popen(["cat", path], stdout=subprocess.PIPE, text=True) as cat:
+            monkeypatch.setattr(sys, "stdin", cat.stdout)
+            return files.read_bytes(None if is_piped else path)
+
+    monkeypatch.setattr(files, "PIECE_BYTES", 1000)
+    data = b"a,b\n" + b"-50,-60\n" * 500_000
+    (path := tmp_path / "a.gz").write_bytes(gzip.compress(data[:99]) + gzip.compress(data[99:]))
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", len(data))
+    assert content() == data
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", len(data) - 1)
+    tracemalloc.start()
+    with pytest.raises(InputError, match="bytes when unpacked"):
+        content()
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < len(data) / 10
 
 
 def test_a_missing_temporary_folder_is_named_with_the_cure(tmp_path, monkeypatch):

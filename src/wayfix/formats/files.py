@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import io
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
@@ -22,6 +23,7 @@ File: TypeAlias = "Path | zipfile.Path"
 STANDARD_STREAM = "-"
 GZIP = b"\x1f\x8b"
 PIECE_BYTES = 2 * 2**20
+KEPT_PIECES = 32  # Of a gzip file whose size is not yet known.
 
 
 @contextmanager
@@ -80,18 +82,17 @@ def read_pieces(
 
 
 def _content(source: str, stream: IO[bytes], *, is_held: bool = True) -> Iterator[bytes]:
-    """What an open file holds, out of any gzip."""
+    """What an open file holds, out of any gzip.
+
+    What `is_held` and has no known size is drained at once, to refuse too much before any parsing.
+    """
     head = stream.read(len(GZIP))
-    if head != GZIP:
-        pieces, limit, what = in_pieces(stream, head), limits.MAX_FILE_BYTES, "bytes"
-    else:
-        pieces, limit = _unpacked(source, stream), limits.MAX_UNPACKED_BYTES
-        what = "bytes when unpacked"
+    if head == GZIP:
+        return _measured(source, stream) if is_held else _unpacked(source, stream.read)
     if not is_held:
-        return pieces
-    # What has no known size is drained at once, so that too much is refused before any parsing.
-    pieces = limits.capped(source, pieces, limit, what)
-    return iter(list(pieces)) if head == GZIP or not stream.seekable() else pieces
+        return in_pieces(stream, head)
+    pieces = limits.capped(source, in_pieces(stream, head), limits.MAX_FILE_BYTES, "bytes")
+    return pieces if stream.seekable() else iter(list(pieces))
 
 
 def in_pieces(stream: IO[bytes] | io.BufferedIOBase, head: bytes = b"") -> Iterator[bytes]:
@@ -101,10 +102,30 @@ def in_pieces(stream: IO[bytes] | io.BufferedIOBase, head: bytes = b"") -> Itera
         head = b""
 
 
-def _unpacked(source: str, stream: IO[bytes]) -> Iterator[bytes]:
+def _measured(source: str, stream: IO[bytes]) -> Iterator[bytes]:
+    """A large gzip file is unpacked twice: first only to learn that it keeps within the limit."""
+    packed = stream if stream.seekable() else io.BytesIO()
+    start = packed.tell()
+
+    def read(size: int) -> bytes:
+        data = stream.read(size)
+        if packed is not stream:
+            packed.write(data)
+        return data
+
+    limit = limits.MAX_UNPACKED_BYTES
+    pieces = limits.capped(source, _unpacked(source, read), limit, "bytes when unpacked")
+    kept = list(islice(pieces, KEPT_PIECES))
+    if not sum(map(len, pieces)):
+        return iter(kept)
+    packed.seek(start)
+    return _unpacked(source, packed.read)
+
+
+def _unpacked(source: str, read: Callable[[int], bytes]) -> Iterator[bytes]:
     import gzip
 
     head = io.BytesIO(GZIP)  # A pipe cannot be wound back.
-    rewound: Any = SimpleNamespace(read=lambda size: head.read(size) or stream.read(size))
+    rewound: Any = SimpleNamespace(read=lambda size: head.read(size) or read(size))
     with decoding(source, "gzip"), gzip.GzipFile(fileobj=rewound, mode="rb") as unpacked:
         yield from in_pieces(unpacked)
