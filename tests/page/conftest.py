@@ -18,6 +18,10 @@ TIMEOUT_MS = 60_000
 FLAT_M = 20, 10
 FLAT_SVG = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 200 100">{}
 <path d="M1 1h198v98H1zM100 1v60" fill="none" stroke="#567" stroke-width="2"/></svg>"""
+BOX_IN_PARENT = """element => {
+  const [box, parent] = [element, element.parentElement].map((e) => e.getBoundingClientRect());
+  return { x: box.x - parent.x, y: box.y - parent.y, width: box.width, height: box.height };
+}"""
 ROUTERS_M = {f"02:00:00:00:00:0{i}": (6.5 * (i // 2), 10 * (i % 2)) for i in range(8)}
 
 
@@ -57,36 +61,38 @@ class Flat:
         self.wait_for_map()
 
     def wait_for_map(self):
-        until(lambda: (site := self.call("GET"))["model_version"] and not site["learning"], 120)
+        until(lambda: (site := self.call("GET"))["model_version"] and not site["learning"])
 
 
 class Visitor:
-    """Someone at the page. `complaints` gathers its errors and its requests to other hosts."""
+    """Someone at the page."""
 
     def __init__(self, browser, url, size):
-        self.size, self.complaints, self.requests = size, [], []
+        self.size, self.requests, self._errors, self._excused = size, [], [], []
         self.page = page = browser.new_context(**SIZES[size]).new_page()
         page.set_default_timeout(TIMEOUT_MS)
-        page.on("console", lambda m: m.type == "error" and self.complaints.append(m.text))
-        page.on("pageerror", lambda error: self.complaints.append(error.stack))
+        page.on("console", lambda m: m.type == "error" and self._errors.append(m.text))
+        page.on("pageerror", lambda error: self._errors.append(error.stack))
         page.on("request", lambda request: self.requests.append(request))
         self.origin = "/".join(url.split("/")[:3])
         page.goto(url)
 
-    def outside_requests(self):
+    def complaints(self):
+        """The page's errors, and its requests to other hosts."""
+        errors = [e for e in self._errors if not any(text in e for text in self._excused)]
         urls = (request.url.removeprefix("blob:") for request in self.requests)
-        return [url for url in urls if not url.startswith(f"{self.origin}/")]
+        return errors + [url for url in urls if not url.startswith(f"{self.origin}/")]
 
     def excuse(self, text):
-        """The browser itself logs each refused or failed request."""
-        self.complaints = [each for each in self.complaints if text not in each]
+        """The browser itself logs each refused or failed request, even one still under way."""
+        self._excused.append(text)
 
     def open(self, *links):
         for name in links:
             self.page.get_by_role("link", name=name, exact=True).first.click()
 
     def press(self, name):
-        """In the top dialog, if any. One selector, as a closed dialog lingers for a frame."""
+        """In the top dialog, if any. One selector, so that each try looks afresh."""
         in_reach = self.page.locator("body, dialog[open]").last
         in_reach.get_by_role("button", name=name, exact=True).click()
 
@@ -102,18 +108,20 @@ class Visitor:
         expect(self.page.get_by_text(text).first).to_be_visible()
 
     def drawing(self):
-        """The plan's box on screen, once the next frame has placed it."""
+        """The plan's box on its surface, once the next frame has placed it."""
         picture = self.page.get_by_alt_text("Floor plan")
         expect(picture).to_be_visible()
-        self.page.locator(".surface").scroll_into_view_if_needed()
         self.page.evaluate("new Promise(requestAnimationFrame)")
-        return picture.bounding_box()
+        return picture.evaluate(BOX_IN_PARENT)
 
     def tap(self, x, y):
-        """At a point of the flat, in metres."""
-        box = self.drawing()
-        at = box["x"] + box["width"] * x / FLAT_M[0], box["y"] + box["height"] * (1 - y / FLAT_M[1])
-        (self.page.touchscreen.tap if self.size == "phone" else self.page.mouse.click)(*at)
+        """At a point of the flat, in metres, once the plan lies still and nothing covers it."""
+        box, surface = self.drawing(), self.page.locator(".surface")
+        at = {
+            "x": box["x"] + box["width"] * x / FLAT_M[0],
+            "y": box["y"] + box["height"] * (1 - y / FLAT_M[1]),
+        }
+        (surface.tap if self.size == "phone" else surface.click)(position=at)
 
     def upload(self, name, content, kind):
         file = {"name": name, "mimeType": kind, "buffer": content}
@@ -174,4 +182,4 @@ def visit(browser):
     yield visit
     for visitor in visitors:
         visitor.page.context.close()
-    assert [found for v in visitors for found in v.complaints + v.outside_requests()] == []
+    assert [found for visitor in visitors for found in visitor.complaints()] == []

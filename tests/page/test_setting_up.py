@@ -97,25 +97,44 @@ def test_a_room_is_drawn_by_keyboard(flat, visit):
     assert (right - left) / (top - bottom) == pytest.approx(5 / 3)
 
 
+def test_a_tool_taken_up_in_the_frame_that_a_dialog_closes_in_stays_in_hand(flat, visit):
+    user = visit(flat)
+    user.add_plan()
+    user.press("Align the plan")
+    user.tap(4, 2)
+    user.page.get_by_role("dialog").evaluate("""async (dialog) => {
+        dialog.querySelector("footer button").click();
+        document.querySelector("[aria-label='Pin to the globe']").click();
+        await new Promise((resolve) => dialog.addEventListener("close", resolve));
+    }""")
+    user.sees("Tap a corner of the building")
+    user.tap(2, 5)
+    user.tap(18, 5)
+    user.page.get_by_role("dialog").press("Escape")
+    expect(user.page.locator("dialog, .prompt")).to_have_count(0)
+
+
 def test_two_fingers_zoom_the_plan(flat, visit):
     user = visit(flat, "phone")
     user.add_plan()
-    before = user.drawing()
+    before, surface = user.drawing(), user.page.locator(".surface").bounding_box()
     screen = user.page.context.new_cdp_session(user.page)
     for kind, spread_px in ("touchStart", 40), ("touchMove", 60), ("touchMove", 80):
-        y = before["y"] + before["height"] / 2
+        y = surface["y"] + surface["height"] / 2
         fingers = [{"x": 195 + side * spread_px, "y": y} for side in (-1, 1)]
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
     assert until(lambda: user.drawing()["width"] == pytest.approx(2 * before["width"], rel=0.05))
 
 
 def test_a_walk_is_placed_between_its_taps_and_undone(flat, visit):
+    flat.scan("Pixel")  # Before the page sets its clock, and so surely before the walk.
     user = visit(flat)
-    user.add_plan()
-    flat.scan("Pixel")
     user.open("Survey")
     user.press("Pair with Pixel")
+    user.add_plan()
+    user.open("Survey")
     user.press("Walk")
+    user.sees("then walk at a steady pace")
     user.tap(2, 4)
     for n_scans in range(2):
         user.sees(f"{n_scans} scan")
@@ -158,6 +177,28 @@ def test_empty_and_cached_scans_are_named_and_count_once(flat, visit):
     expect(user.page.get_by_role("navigation", name="Screens").get_by_role("link")).to_have_text(
         ["Survey", "Health"]
     )
+
+
+@pytest.mark.parametrize("stale_s", [0, 10], ids=["slow question", "slow answer"])
+def test_a_slow_reading_of_the_servers_clock_loses_no_scan(flat, visit, stale_s):
+    def read_slowly(route):
+        """Ten seconds pass on the page's clock, before or after the server reads its own."""
+        user.page.evaluate("() => { const now = Date.now; Date.now = () => now() + 10_000; }")
+        route.fulfill(json={"time": route.fetch().json()["time"] - stale_s})
+
+    flat.scan("Pixel", wifi={})
+    user = visit(flat.server.url)
+    user.page.route("**/v1/now", lambda route: None)  # No later reading puts it right.
+    user.page.route("**/v1/now", read_slowly, times=1)
+    user.page.get_by_label("Token").fill(flat.server.token(flat.name, "surveyor"))
+    user.press("Sign in")
+    user.press("Pair with Pixel")
+    user.page.get_by_label("Which room").fill("Kitchen")
+    user.press("Start scanning")
+    flat.scan("Pixel")
+    user.sees("1 scan so far")
+    user.press("Finish room")
+    user.sees("Saved 1 scan.")
 
 
 def test_a_file_of_rooms_gives_a_board_of_rooms(flat, visit):

@@ -63,8 +63,7 @@ def test_a_viewer_cannot_change_anything(flat, visit):
     for tab, text in tabs.items():
         user.open(tab)
         user.sees(text)
-        for button in page.locator("main button:visible").element_handles():
-            button.dispatch_event("click")
+        page.locator("main button:visible").evaluate_all("all => all.forEach((b) => b.click())")
         expect(page.get_by_role("dialog")).to_have_count(0)
     page.goto(f"{flat.server.url}/#/{flat.name}/setup/access")
     user.sees("Who is where")

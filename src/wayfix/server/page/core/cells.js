@@ -39,7 +39,10 @@ export function resource(signal, load, everyMs = null) {
   let newest = 0;
   let timer;
   let shown;
-  result.reload = async () => {
+  let loading;
+  /** Resolves once the cell holds an answer that is no older than this call. */
+  result.reload = () => (loading = loadOnce());
+  async function loadOnce() {
     clearTimeout(timer);
     if (signal.aborted) return;
     const turn = ++newest;
@@ -47,7 +50,8 @@ export function resource(signal, load, everyMs = null) {
       (value) => ({ value }),
       (error) => ({ value: result.value, error }),
     );
-    if (turn !== newest || signal.aborted) return; // A slow answer must not undo a later one.
+    if (signal.aborted) return;
+    if (turn !== newest) return loading; // A slow answer must not undo a later one.
     const waitMs = error ? RETRY_MS : everyMs;
     if (waitMs) timer = setTimeout(result.reload, waitMs);
     const state = JSON.stringify([value, error?.message]);
@@ -55,7 +59,7 @@ export function resource(signal, load, everyMs = null) {
     shown = state;
     result.error = error;
     result.set(value);
-  };
+  }
   result.reload();
   return result;
 }

@@ -117,6 +117,9 @@ export function planView(
     for (const pen of animate ? [still, moving] : [still]) pen.prepare();
     if (isSteered) redraw();
     else fit();
+    // In this frame, or it would show blank canvases and a drawing that is out of place.
+    cancelAnimationFrame(frame);
+    draw(performance.now());
   }
   const sizes = new ResizeObserver(prepare);
   sizes.observe(surface);

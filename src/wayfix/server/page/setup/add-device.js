@@ -21,7 +21,7 @@ export const addDevice = (site) =>
       const given = { ...made, serverUrl: serverUrl(), siteUrl: serverUrl() + site.api.prefix, site: site.name };
       const line = client.line(given);
       const open = new AbortController();
-      const dialog = tell(
+      const shown = tell(
         `Connect ${made.device}`,
         loopbackWarning(),
         h("p", client.steps),
@@ -30,7 +30,7 @@ export const addDevice = (site) =>
         h("p.muted.small", "The line holds this device’s token, which is shown only now."),
         firstScan(site, made.device, open.signal),
       );
-      dialog.addEventListener("close", () => open.abort());
+      shown.addEventListener("abort", () => open.abort());
     },
   });
 

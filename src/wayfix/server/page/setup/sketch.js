@@ -15,7 +15,7 @@ export function sketch(site, floor, signal) {
 
   const finish = attempt(() => {
     const { tool, points } = state.value;
-    tool.finish(site, floor.value, points).addEventListener("close", cancel);
+    tool.finish(site, floor.value, points).addEventListener("abort", cancel);
   });
 
   function pick(tapped, metresPerPx) {

@@ -1,7 +1,7 @@
 // A stay or a walk in progress. The server holds the device's scans; this notes when and where.
 
 import { cell } from "../core/cells.js";
-import { nowS } from "../core/clock.js";
+import { earliestS, latestS, nowS } from "../core/clock.js";
 import { coordinates, count, floorName, joined } from "../core/words.js";
 import { attempt, toast } from "../ui/toast.js";
 import { removeScans } from "./removal.js";
@@ -17,12 +17,14 @@ export function recorder(site, scanner, signal, onChange) {
   const take = cell(null);
   const saved = cell([]);
   const amend = (changes) => take.set({ ...take.value, ...changes });
+  // Never backwards, though the clock is set again on the way.
+  const nextTimeS = () => Math.max(latestS(), take.value.taps.at(-1).time);
   let countedTime;
 
   function begin(place, point, isWalk) {
     const { device, time } = scanner.value;
     countedTime = time;
-    take.set({ device, place, isWalk, taps: [{ time: nowS(), ...point }], scans: 0 });
+    take.set({ device, place, isWalk, taps: [{ time: earliestS(), ...point }], scans: 0 });
   }
 
   function send({ device, place, taps, isWalk, until }) {
@@ -35,7 +37,7 @@ export function recorder(site, scanner, signal, onChange) {
   const finish = attempt(async () => {
     if (!take.value || take.value.isSaving) return;
     if (take.value.isWalk && take.value.taps.length < 2) return take.set(null);
-    amend({ until: take.value.until ?? nowS(), isSaving: true });
+    amend({ until: take.value.until ?? nextTimeS(), isSaving: true });
     const ended = take.value;
     // While the screen is open it tells of a failure itself; a toast could cover its button.
     const result = await send(ended).catch((error) => {
@@ -90,7 +92,8 @@ export function recorder(site, scanner, signal, onChange) {
     /** Adds a turn to a walk. A second tap while standing corrects the first, and starts again. */
     tap({ floor, building }, point, isWalk) {
       if (take.value?.until) return;
-      if (take.value?.isWalk) amend({ taps: [...take.value.taps, { time: nowS(), ...point }] });
+      if (take.value?.isWalk)
+        amend({ taps: [...take.value.taps, { time: nextTimeS(), ...point }] });
       else begin({ floor, building }, point, isWalk);
     },
     untap: () =>

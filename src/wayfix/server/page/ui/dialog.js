@@ -1,18 +1,26 @@
 import { h } from "../core/dom.js";
 import { button, form, submitButton } from "./controls.js";
 
+const closers = new Set();
+
+/** Returns a signal that ends with the dialog. */
 function open(title, content) {
-  const dialog = h(
-    "dialog",
-    { "aria-label": title },
-    h("h2", title),
-    content(() => dialog.close()),
-  );
-  dialog.addEventListener("close", () => dialog.remove());
+  const shown = new AbortController();
+  // All at once: the `close` event comes a frame later, which may be after the user's next key.
+  function close() {
+    closers.delete(close);
+    dialog.close();
+    dialog.remove();
+    shown.abort();
+  }
+  const dialog = h("dialog", { "aria-label": title }, h("h2", title), content(close));
+  closers.add(close);
+  dialog.addEventListener("cancel", close);
+  dialog.addEventListener("close", close);
   document.body.append(dialog);
   dialog.showModal();
   dialog.querySelector("input:not([type=radio])")?.select();
-  return dialog;
+  return shown.signal;
 }
 
 /** A form in a dialog, which stays open until `submit` succeeds or the user cancels. */
@@ -38,5 +46,5 @@ export const tell = (title, ...body) =>
   );
 
 export function closeDialogs() {
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  for (const close of closers) close();
 }
