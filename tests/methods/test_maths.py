@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from wayfix import methods
-from wayfix.methods import duels
+from wayfix.methods import duels, storing
 from wayfix.methods.settings import KERNELS
 from wayfix.methods.sorensen import SorensenIndex
 
@@ -205,14 +205,25 @@ def test_baselines_answer_as_scikit_learn_does(survey, ours, theirs, rng):
     )
 
 
+@pytest.mark.parametrize("n_at_once", [1, 3, 5])
 @pytest.mark.parametrize("kernel", KERNELS)
-def test_duels_are_those_of_scikit_learn(survey, kernel, rng, monkeypatch):
-    monkeypatch.setattr(duels, "BLOCK_CELLS", 7 * 5**2)
-    machine = SVC(kernel=kernel, decision_function_shape="ovo")
+def test_duels_are_those_of_scikit_learn(survey, kernel, n_at_once, rng, monkeypatch):
+    monkeypatch.setattr(duels, "BLOCK_CELLS", n_at_once * 5 * duels.BLOCK_SCANS)
+    machine = SVC(kernel=kernel, gamma=0.2, decision_function_shape="ovo")
     machine.fit(methods.UnitSpread().fit_transform(survey[0]), survey[1])
     queries = rng.normal(0, 1, (600, 7))
     winners = np.where(machine.decision_function(queries) > 0, *np.triu_indices(5, 1))
     np.testing.assert_array_equal(duels.duels_won(machine, queries), np.eye(5)[winners].sum(axis=1))
+
+
+def test_a_stored_svm_whose_gamma_is_scale_answers_as_a_new_one(survey, rng):
+    levels, points = np.column_stack([survey[0], np.full(len(survey[1]), -90)]), survey[1]
+    new, old = methods.Svm().fit(levels, points), methods.Svm().fit(levels, points)
+    old.machines_ = [SVC(decision_function_shape="ovo").fit(old.scaler_.transform(levels), points)]
+    (opened,) = storing.unpack(storing.pack([old]))
+    assert opened.machines_[0].gamma == new.machines_[0].gamma
+    queries = levels + rng.normal(0, 5, levels.shape)
+    np.testing.assert_array_equal(opened.predict_proba(queries), new.predict_proba(queries))
 
 
 @pytest.mark.parametrize(("n_scans", "k"), [(1, 1), (17, 17), (1001, 9), (1001, 100)])

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import softmax
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import NearestNeighbors
@@ -123,13 +124,23 @@ class Svm(Scaled):
         self.scheme = scheme
         self.c = c
 
-    def _model(self, n_scans: int) -> Any:
-        return SVC(kernel=self.kernel, C=self.c, decision_function_shape="ovo", random_state=0)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Earlier model files say "scale", and store the number that it came to beside that."""
+        for machine in state.get("machines_", ()):
+            if machine.gamma == "scale":
+                machine.set_params(gamma=vars(machine)["_gamma"])
+        super().__setstate__(state)
 
     def _fit_scaled(self, features: Floats, codes: Ints, weights: Floats) -> None:
+        # What scikit-learn documents as "scale", but as a number, which the duels need.
+        features = np.ascontiguousarray(features, float)
+        gamma = 1 / (float(features.var()) * features.shape[1] or 1)
+        blank = SVC(
+            kernel=self.kernel, C=self.c, gamma=gamma, decision_function_shape="ovo", random_state=0
+        )
         self.has_duels_ = self.scheme == "ovo" and len(self.classes_) > 2
         problems = [codes] if self.has_duels_ else (codes == code for code in np.unique(codes))
-        self.machines_ = [self._model(len(y)).fit(features, y, weights) for y in problems]
+        self.machines_ = [clone(blank).fit(features, y, weights) for y in problems]
 
     def _votes(self, levels: Floats) -> Floats:
         features = self.scaler_.transform(levels)
