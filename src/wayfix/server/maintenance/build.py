@@ -15,17 +15,20 @@ from wayfix.server.maintenance.candidates import Candidate, NoSurveyLeft, from_s
 from wayfix.server.monitoring import log, start_logging
 from wayfix.server.refusals import NotFound, Unavailable
 from wayfix.server.storage.database import Database
-from wayfix.server.storage.sites import GATHER_S, AnyRow, lock_site, update_site
-from wayfix.server.storage.tables import models
+from wayfix.server.storage.sites import GATHER_S, AnyRow, count_rows, lock_site, update_site
+from wayfix.server.storage.tables import models, survey
 from wayfix.server.storage.versions import add_version, reports
 
 NICENESS = 10  # Locating comes first.
+SMALL_SURVEY_SCANS = 1000
 REST_SHARE = 0.5  # Of a build's time, before the next: a survey in progress must not hog the cores.
 
 
 def build(database: Database, site_id: int, lease_holder: int) -> str:
     """Build and store the site's next model, give up the lease, and say how it went."""
     site, started_s = database.write(lambda c: lock_site(c, site_id)), time.time()
+    if hasattr(os, "nice") and not _is_awaited(database, site):
+        os.nice(NICENESS)
     is_for_survey = site.build_at_s is not None
     candidate, problem, is_emptied = None, None, False
     try:
@@ -57,6 +60,12 @@ def build(database: Database, site_id: int, lease_holder: int) -> str:
         return "failed" if problem else "unchanged"
 
     return database.write(finish)
+
+
+def _is_awaited(database: Database, site: AnyRow) -> bool:
+    """Scans wait for a first model, and a small one is ready in time unless it is starved."""
+    n_scans = database.read(lambda c: count_rows(c, survey, site.id))
+    return site.model_version is None and n_scans <= SMALL_SURVEY_SCANS
 
 
 def _store(connection: Connection, site: AnyRow, now: AnyRow, new: Candidate, file: bytes) -> str:
@@ -94,8 +103,6 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends this.
     url, *orders = orjson.loads(sys.stdin.buffer.readline())
     threading.Thread(target=_exit_with_server, daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
     start_logging()
     notes.setLevel(logging.ERROR)
     try:
