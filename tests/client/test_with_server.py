@@ -39,6 +39,12 @@ def scanner(tmp_path, wifi):
     return {"PATH": f"{tmp_path}:{os.environ['PATH']}", "no_proxy": "*"}, file
 
 
+def silence(networks):
+    """In one step, as the stand-in may be reading the file."""
+    (empty := networks.with_suffix(".new")).write_text("[]")
+    empty.replace(networks)
+
+
 def url_of(server, way, site="default"):
     return (
         f"{server.url}/v1/sites/{site}"
@@ -113,7 +119,7 @@ def test_a_running_client_rides_out_an_outage_and_a_sleeping_radio(server, compu
         assert "within" in process.stdout.readline()
         server.kill()
         assert "Scans are kept" in process.stderr.readline()
-        networks.write_text("[]")
+        silence(networks)
         server.start()
         back_s = time.time()
         assert any("answers again" in line for line in process.stderr)
@@ -140,9 +146,9 @@ def test_the_termux_line_of_the_manual(server, scanner, wifi, office_model):
         start_new_session=True,
     )
     try:
-        [first] = until(lambda: history(server, "phone"))
-        networks.write_text("[]")
-        second = until(lambda: history(server, "phone")[1:])[0]
+        first = until(lambda: history(server, "phone"))[0]
+        silence(networks)
+        second = until(lambda: [s for s in history(server, "phone") if not s["heard"]])[0]
     finally:
         os.killpg(shell.pid, signal.SIGKILL)
         shell.wait()

@@ -34,7 +34,7 @@ def test_replaced_routers_are_overcome_with_nobody_touching_it(serve, office, of
     fresh_m, stale_m = send(site, people.traffic(office, 400, 1, seed=6)), send(site, test)
     send(site, people.traffic(changed, 700, seed=7), start_s=10**6)
     assert stale_m > 3 * fresh_m
-    until(lambda: site.get(url).json()["model_version"] > 1, 180)
+    until(lambda: site.get(url).json()["model_version"] > 1)
     until(lambda: time.sleep(0.5) or send(site, test) < fresh_m + (stale_m - fresh_m) / 2)
     version, *earlier = site.get("models").json()
     reported = [

@@ -94,7 +94,9 @@ def test_names_keep_to_their_own_topics(server, home, new_site):
     site = new_site(server)
     site.post("locate", json=[{"device": name, "wifi": {}} for name in names]).raise_for_status()
     until(lambda: home.rooms().items() >= dict.fromkeys(names).items())
-    levels = [t.split("/") for t in home.latest() if t.startswith(f"wayfix/fix/{site.name}/")]
+    fixes = f"wayfix/fix/{site.name}/"  # A new site's rooms may come before them.
+    until(lambda: len(home.under(fixes)) >= len(names))
+    levels = [topic.split("/") for topic in home.latest() if topic.startswith(fixes)]
     assert [unquote(device) for _, _, _, device in levels] == names
     for topic in filter(lambda topic: topic.startswith("homeassistant/"), home.latest()):
         assert re.fullmatch(r"homeassistant/sensor/wayfix/\w+/config", topic, re.ASCII)
@@ -120,7 +122,7 @@ def test_an_entity_goes_with_its_device(server, broker, home, new_site, ending):
     else:
         server.admin.delete(site.url + "/devices/erased" * (ending == "erased")).raise_for_status()
     until(lambda: broker.retained().keys() == before.keys())
-    assert ending not in home.rooms()
+    until(lambda: ending not in home.rooms())
 
 
 @pytest.mark.parametrize(

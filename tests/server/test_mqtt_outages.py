@@ -117,7 +117,8 @@ def test_two_processes_act_as_one_and_take_over(serve, broker, postgres):
             sent.extend([f"{len(sent)} by mqtt", f"{len(sent)} by http"])
             home.publish("wayfix/scan", {"token": token, "device": sent[-2], "wifi": {}})
             report(server, sent[-1])
-        until(lambda: len(home.rooms()) == len(sent))
+        until(lambda: len(home.rooms()) == len(sent) <= len(fixed(home)))
+        until(lambda: len(home.under("wayfix/reply")) >= len(sent) // 2)
         assert sorted(fixed(home)) == sorted(sent)
         assert len(home.under("wayfix/reply")) == len(sent) // 2
         assert running[0].admin.get(f"{SITE}/live").json()["sequence"] == len(sent)

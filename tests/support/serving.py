@@ -13,10 +13,20 @@ from urllib.parse import quote
 import httpx
 import psutil
 
+from support.ports import free_port
 from support.waiting import until
 
 WAYFIX = (sys.executable, "-m", "wayfix")
 TIMEOUT_S = 60
+
+
+def with_limits(**limits):
+    """A `prefix` that lowers limits in `settings`, for a server with one worker."""
+    code = (
+        f"import runpy, sys, wayfix.server.settings as settings; vars(settings).update({limits});"
+        f"del sys.argv[1 : {1 + len(WAYFIX)}]; runpy.run_module('wayfix', run_name='__main__')"
+    )
+    return sys.executable, "-c", code
 
 
 class Server:
@@ -37,12 +47,12 @@ class Server:
         self._arguments = list(map(str, arguments))
         self._env = os.environ | (env or {})
         self._output, self._log = folder / "stdout.txt", folder / "stderr.txt"
-        self._port = self._udp_port = 0
+        self._port = free_port()
         self._clients = []
 
     def start(self, *, wait=True):
-        """Start it, on the ports that it had before."""
-        ports = ["--port", str(self._port), "--udp-port", str(self._udp_port)]
+        """Start it, on the port that it had before."""
+        ports = ["--port", str(self._port), "--udp-port", str(self._port)]
         with self._output.open("wb") as output, self._log.open("ab") as log:
             self.process = subprocess.Popen(
                 [*self._command, *ports, *self._arguments],
@@ -56,12 +66,10 @@ class Server:
 
     def ready(self):
         """Wait until it answers."""
-        self._udp_port = int(until(lambda: self._printed(r"UDP at \S+:(\d+)\n"), TIMEOUT_S))
+        self.udp = "127.0.0.1", int(until(lambda: self._printed(r"UDP at \S+:(\d+)\n")))
         self.url = self._printed(r"Serving at (\S+)\n")
-        self.udp = ("127.0.0.1", self._udp_port)
-        self._port = httpx.URL(self.url).port
         anyone = self.client()
-        until(lambda: self._is_healthy(anyone), TIMEOUT_S)
+        until(lambda: self._is_healthy(anyone))
         self.signin_url = self._printed(r"Sign in at (\S+)\n")
         return self
 
@@ -76,7 +84,7 @@ class Server:
             with suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait(TIMEOUT_S)
-        until(lambda: not self.processes(), TIMEOUT_S)
+        until(lambda: not self.processes())
 
     def close(self):
         for client in self._clients:

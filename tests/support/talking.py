@@ -29,15 +29,16 @@ def stored_visits(client):
     return [row["visit"] for row in csv.DictReader(table.splitlines())]
 
 
-def datagram(server, token, scan, timeout_s=30):
-    """The reply, or None."""
+def datagram(server, token, scan, timeout_s=60):
+    """The reply; or None, as soon as the server has ended or the time is up."""
+    process, deadline_s = server.process, time.monotonic() + timeout_s
     with socket.socket(type=socket.SOCK_DGRAM) as channel, suppress(OSError):
-        channel.settimeout(timeout_s)
+        channel.settimeout(POLL_S)
         channel.connect(server.udp)
-        if channel.getsockname() == server.udp:  # The port of a stopped server, given to us.
-            return None
         channel.send(json.dumps(scan | {"site": "default", "token": token}).encode().ljust(1000))
-        return json.loads(channel.recv(65_535))
+        while process.poll() is None and time.monotonic() < deadline_s:
+            with suppress(TimeoutError):
+                return json.loads(channel.recv(65_535))
 
 
 @contextmanager
@@ -80,7 +81,7 @@ class Surveyor:
 
     def send(self):
         scan = survey_scan()
-        reply = datagram(self._server, self._token, scan | {"id": scan["visit"]}, 0.2) or {}
+        reply = datagram(self._server, self._token, scan | {"id": scan["visit"]}) or {}
         if reply.get("stored"):
             self.over_udp.append(reply["id"])
         elif reply:

@@ -2,7 +2,9 @@
 
 import re
 import resource
+from contextlib import suppress
 
+import psutil
 from support.needs import program
 from support.talking import SITE, Surveyor, datagram, repeating, stored_visits, survey_scan
 from support.waiting import until
@@ -81,7 +83,8 @@ def test_a_full_disk_gives_a_clear_503_until_there_is_room(serve, office_file, h
 
     def limit_files(size_bytes):
         for process in server.processes():
-            process.rlimit(resource.RLIMIT_FSIZE, (size_bytes, resource.RLIM_INFINITY))
+            with suppress(psutil.NoSuchProcess):  # A build has just ended.
+                process.rlimit(resource.RLIMIT_FSIZE, (size_bytes, resource.RLIM_INFINITY))
 
     def locate():
         return server.admin.post(f"{SITE}/locate", json={"device": "a", "wifi": heard[0]})

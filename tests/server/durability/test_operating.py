@@ -11,6 +11,7 @@ from support.waiting import until
 @pytest.mark.parametrize("workers", [1, 2])
 def test_sigterm_ends_streams_and_builds_and_loses_nothing(serve, workers):
     server = serve("--workers", workers)
+    until(lambda: server.log().count('"ready"') == workers)
     surveyor, stream = Surveyor(server), Stream(server.client(server.admin_token))
     until(lambda: stream.events)
     with repeating(surveyor.post, surveyor.send):

@@ -71,8 +71,8 @@ def test_tracks_streams_and_tokens_are_shared(serve, database_url, office_file, 
     [entry] = first.admin.get(f"{SITE}/tokens").json()
     first.admin.delete(f"{SITE}/tokens/{entry['id']}").raise_for_status()
     clients = [server.client(token) for server in both]
-    until(lambda: all(client.get(SITE).status_code == 401 for client in clients), 10)
-    until(lambda: all(stream.is_over for stream in streams), 10)
+    until(lambda: all(client.get(SITE).status_code == 401 for client in clients))
+    until(lambda: all(stream.is_over for stream in streams))
     assert datagram(second, token, {"wifi": heard[0]}, timeout_s=0.3) is None
 
 

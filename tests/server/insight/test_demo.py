@@ -35,7 +35,7 @@ def test_people_are_located_and_new_routers_raise_the_error(demo, tmp_path):
             floor["plan"] and floor["zones"] for floor in client.get(f"{site}/floors").json()
         )
 
-        before = until(errors, 180)
+        before = until(errors)
         devices = client.get(f"{site}/devices").json()
         assert len(devices) == 30
         assert all(device["room"] for device in devices)
