@@ -90,17 +90,9 @@ def test_rooms_count_the_scans_in_their_zones_and_under_their_names():
     assert coverage.rooms(survey, [storey]) == [("attic", 1), ("hall", 2), ("shop", 0)]
 
 
-def test_an_empty_survey_starts_in_the_middle_of_the_plan_and_spreads_out():
-    spots = positions(gaps.next_spots(surveyed([]), [Storey("1", None, box(0, 0, 40, 20)[::2])]))
-    assert np.linalg.norm(spots[0] - (20, 10)) < 2
-    assert nearest(spots, spots, 2)[0][:, 1].min() > 6
-    assert gaps.next_spots(surveyed([]), [Storey("1", None)]) == []
-    assert coverage.spots(surveyed([])) == []
-
-
 def test_following_the_suggestions_covers_every_zone_and_ends():
     zones = [("hall", box(0, 0, 20, 10)), ("cupboard", box(20, 0, 20.8, 0.8))]
-    storey, visited = Storey("1", None, box(-50, -50, 50, 50)[::2], zones), []
+    storey, visited = Storey("1", None, None, zones), []
     while spots := gaps.next_spots(surveyed(visited, floor=1), [storey]):
         visited.append(spots[0][:2])
         assert len(visited) < 30
@@ -110,10 +102,10 @@ def test_following_the_suggestions_covers_every_zone_and_ends():
 def test_without_a_plan_the_biggest_hole_in_the_survey_comes_first():
     grid = np.mgrid[0:60:2, 0:30:2].reshape(2, -1).T
     holes = [
-        np.linalg.norm(grid - at, axis=1) < size for at, size in (((10, 10), 5), ((40, 15), 9))
+        np.linalg.norm(grid - at, axis=1) < size for at, size in (((11, 10), 3.5), ((40, 14), 4.4))
     ]
     spots = gaps.next_spots(surveyed(grid[~holes[0] & ~holes[1]] + 4e6, floor="B1"), [])
-    assert np.linalg.norm(positions(spots)[0] - 4e6 - (40, 15)) < 3
+    assert np.linalg.norm(positions(spots)[0] - 4e6 - (40, 14)) < 2
     assert spots[0].floor == "B1"
 
 

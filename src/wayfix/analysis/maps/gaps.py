@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import Delaunay
+import shapely
+from scipy.spatial import Voronoi
 
+from wayfix.analysis.maps.spaces import OPEN_GROUND_M
 from wayfix.analysis.maps.storeys import Storey
 from wayfix.core.arrays import Floats, first_rows, group_ids
 from wayfix.core.places import nearest, pairwise_m
@@ -14,7 +16,6 @@ from wayfix.core.scans import Scans
 COVERED_M = 3.0  # A spot this near to a surveyed one needs no visit.
 PER_FLOOR, MAX_FLOORS = 5, 100
 MAX_CANDIDATES, FINEST_M = 600, 1.0
-PLAN_MARGIN = 0.05  # Of each side: a plan's edge is mostly blank paper.
 ENOUGH_ROOM_SCANS = 10
 
 
@@ -29,7 +30,7 @@ class Suggestion(NamedTuple):
 
 
 def next_spots(survey: Scans, storeys: Sequence[Storey]) -> list[Suggestion]:
-    """The best first: inside the zones if a floor has any, else its plan, else its survey."""
+    """The best first: in a floor's zones, else within its plan's walls, else amid its survey."""
     rows = np.flatnonzero(survey.has_position)
     xy_m, floors, buildings = survey.xy_m[rows], survey.floor[rows], survey.building[rows]
     undrawn = np.ones(len(rows), bool)
@@ -77,15 +78,39 @@ def _candidates(storey: Storey, surveyed_m: Floats) -> tuple[Floats, float]:
         middles_m = [corners.mean(axis=0) for _, corners in storey.zones]  # For the small rooms.
         xy_m = np.vstack([xy_m, *middles_m[:MAX_CANDIDATES]])
         return xy_m[storey.rooms_at(xy_m).astype(bool)], cell_m2
-    if storey.plan_m is not None:
-        margin_m = PLAN_MARGIN * np.ptp(storey.plan_m, axis=0)
-        return _lattice(storey.plan_m + np.array([margin_m, -margin_m]))
-    if len(surveyed_m) < 4:
+    if storey.read_plan:
+        spaces = storey.read_plan()
+        if len(xy_m := spaces.standing_room_m(surveyed_m)):
+            return _thinned(xy_m, spaces.step_m.prod())
+    return _amid(surveyed_m)
+
+
+def _thinned(pixels_m: Floats, pixel_m2: float) -> tuple[Floats, float]:
+    """In each square of a lattice, the pixel nearest to its middle."""
+    step_m = max(np.sqrt(len(pixels_m) * pixel_m2 / MAX_CANDIDATES), FINEST_M)
+    from_corner_m = pixels_m - pixels_m.min(axis=0)
+    while (squares := group_ids(*(from_corner_m // step_m).T)).max() >= 2 * MAX_CANDIDATES:
+        step_m *= 1.5
+    off_middle = np.linalg.norm(from_corner_m / step_m % 1 - 0.5, axis=1)
+    order = off_middle.argsort(kind="stable")
+    chosen = order[first_rows(squares[order])]
+    return pixels_m[chosen], len(pixels_m) * pixel_m2 / len(chosen)
+
+
+def _amid(surveyed_m: Floats) -> tuple[Floats, float]:
+    """What the survey surrounds closely. A wider gap may be a courtyard, or between two wings."""
+    hull = shapely.MultiPoint(surveyed_m).convex_hull if len(surveyed_m) >= 4 else None
+    if not (hull and hull.area > FINEST_M**2):
         return np.zeros((0, 2)), 0
     xy_m, cell_m2 = _lattice(surveyed_m)
-    # Joggled, since a survey along one corridor is a line. Centred, for map coordinates.
-    mesh = Delaunay(surveyed_m - surveyed_m[0], qhull_options="QJ")
-    return xy_m[mesh.find_simplex(xy_m - surveyed_m[0]) >= 0], cell_m2
+    xy_m = xy_m[shapely.contains_xy(hull, *xy_m.T)]
+    # The largest empty circles. Joggled, for points in a row. Centred, for map coordinates.
+    centres_m = Voronoi(surveyed_m - surveyed_m[0], qhull_options="QJ").vertices + surveyed_m[0]
+    radii_m = nearest(surveyed_m, centres_m, 1)[0][:, 0]
+    is_wide = radii_m > OPEN_GROUND_M / 2
+    centres_m, radii_m = centres_m[is_wide], radii_m[is_wide]
+    is_amid = [(np.hypot(*(centres_m - point_m).T) >= radii_m).all() for point_m in xy_m]
+    return xy_m[np.array(is_amid, bool)], cell_m2
 
 
 def _lattice(points_m: Floats) -> tuple[Floats, float]:

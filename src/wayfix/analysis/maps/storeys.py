@@ -1,12 +1,17 @@
-"""What is drawn of a floor: its extent and its rooms."""
+"""What is drawn of a floor: its plan and its rooms."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import shapely
 
 from wayfix.core.arrays import Bools, Floats, Labels, encode
+
+if TYPE_CHECKING:
+    from wayfix.analysis.maps.spaces import Spaces
 
 
 class Storey(NamedTuple):
@@ -14,7 +19,7 @@ class Storey(NamedTuple):
 
     floor: str | None
     building: str | None
-    plan_m: Floats | None = None  # The plan's lower left and upper right corner.
+    read_plan: Callable[[], Spaces] | None = None
     zones: Sequence[tuple[str, Floats]] = ()
 
     def holds(self, floors: Labels, buildings: Labels) -> Bools:

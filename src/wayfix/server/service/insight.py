@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from statistics import median
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,15 +16,21 @@ from wayfix.analysis.maps.storeys import Storey
 from wayfix.core.names import ap_key
 from wayfix.core.scans import Scans
 from wayfix.model.model import Model
+from wayfix.server.refusals import NotFound
 from wayfix.server.service.access import Caller
 from wayfix.server.service.atlas import Held
 from wayfix.server.service.floors import Floor, read_floors
 from wayfix.server.storage.database import Database
-from wayfix.server.storage.tables import models, sites, survey
+from wayfix.server.storage.tables import floors, models, sites, survey
 from wayfix.server.storage.versions import Cause, model_file, reports
 
-CACHED_SITES = 16
+if TYPE_CHECKING:
+    from wayfix.analysis.maps.spaces import Spaces
+
+CACHED_SITES, CACHED_PLANS = 16, 128
 _PLACE = "floor", "building", "room"
+
+Pair = tuple[float, float]
 
 _maps = WeakKeyDictionary[Model, asyncio.Future[ModelMaps]]()
 
@@ -87,7 +93,7 @@ def _coverage(database: Database, site_id: int, version: int | None, *_: int) ->
     origin = next(iter(database.read(lambda c: reports(c, site_id, *line))), None)
     if origin and origin.cause == Cause.IMPORTED:
         places = Scans.concat([*_imported_places(database, site_id, origin.version), places])
-    storeys = list(map(_storey, database.read(lambda c: read_floors(c, site_id))))
+    storeys = [_storey(database, f) for f in database.read(lambda c: read_floors(c, site_id))]
     return {
         "spots": _dicts(coverage.spots(places)),
         "rooms": _dicts(coverage.rooms(places, storeys)),
@@ -110,13 +116,26 @@ def _unheard(xy_m: Any, *labels: Any) -> Scans:
     return Scans.from_readings(len(xy_m), [], [], [], [], xy_m=xy_m, **named)
 
 
-def _storey(floor: Floor) -> Storey:
-    plan_m = None
-    if floor.plan and floor.metres_per_px:
-        corners_px = np.array([(0, 0), (floor.plan.width_px, floor.plan.height_px)])
-        plan_m = corners_px * floor.metres_per_px + (floor.origin_x, floor.origin_y)
+def _storey(database: Database, floor: Floor) -> Storey:
+    read_plan = None
+    if (plan := floor.plan) and floor.metres_per_px:
+        size_m = plan.width_px * floor.metres_per_px, plan.height_px * floor.metres_per_px
+        origin_m = floor.origin_x, floor.origin_y
+        read_plan = partial(_spaces, database, floor.id, plan.revision, origin_m, size_m)
     zones = [(zone.name, np.array(zone.polygon, float)) for zone in floor.zones]
-    return Storey(floor.floor, floor.building, plan_m, zones)
+    return Storey(floor.floor, floor.building, read_plan, zones)
+
+
+@lru_cache(CACHED_PLANS)
+def _spaces(
+    database: Database, floor_id: int, _revision: int, origin_m: Pair, size_m: Pair
+) -> "Spaces":
+    from wayfix.analysis.maps.spaces import Spaces
+
+    query = select(floors.c.image).where(floors.c.id == floor_id)
+    if not (image := database.read(lambda connection: connection.scalar(query))):
+        raise NotFound("A floor has just been deleted. Try again.")
+    return Spaces.of(image, np.array(origin_m), np.array(size_m))
 
 
 def _dicts(rows: Iterable[NamedTuple]) -> list[dict[str, Any]]:
