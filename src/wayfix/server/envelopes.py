@@ -4,16 +4,18 @@ from typing import Any
 
 from wayfix.server.refusals import Malformed, Refusal, Unauthorised
 from wayfix.server.service.access import Grant, Right
-from wayfix.server.service.messages import SCAN, SURVEY_SCAN, checked, from_json
+from wayfix.server.service.messages import SCAN, SURVEY_SCAN, Scan, SurveyScan, checked, from_json
 from wayfix.server.service.service import Service
 
 LABEL_FIELDS = ("x", "y", "floor", "building", "room")
+_FIELDS = {"token", "site", "id", *Scan.model_fields, *SurveyScan.model_fields}
 
 
 def opened(data: bytes) -> dict[str, Any]:
+    """Without other fields, which could take 20 times their bytes while the scan waits."""
     if not isinstance(message := from_json(data), dict):
         raise Malformed("That is not a JSON object. Send one scan to a message.")
-    return message
+    return {name: message[name] for name in message.keys() & _FIELDS}
 
 
 async def grant_of(service: Service, message: dict[str, Any]) -> Grant:

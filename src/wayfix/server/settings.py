@@ -16,6 +16,7 @@ MAX_FLOORS = 10_000
 MAX_ZONES = 5000  # On one floor.
 MAX_CORNERS = 1000
 MAX_WAITING_SCANS = 20_000  # For one site, in one process.
+MAX_WAITING_BYTES = 64 << 20  # Of scans from an MQTT broker.
 MAX_STREAMS = 10_000  # In one process.
 
 

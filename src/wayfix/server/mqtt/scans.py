@@ -15,10 +15,9 @@ from wayfix.server.mqtt.topics import Topics
 from wayfix.server.refusals import TooLarge, Unavailable, status_of
 from wayfix.server.service.access import Role
 from wayfix.server.service.service import Service
-from wayfix.server.settings import MAX_WAITING_SCANS
+from wayfix.server.settings import MAX_WAITING_BYTES, MAX_WAITING_SCANS
 
 MAX_SCAN_BYTES = 1 << 20
-MAX_WAITING_BYTES = 64 << 20
 MAX_TOPIC_LENGTH = 1000
 
 
@@ -47,7 +46,7 @@ class Scans:
         elif len(data) > MAX_SCAN_BYTES:
             self._reply(topic, None, TooLarge(f"A scan may have {MAX_SCAN_BYTES:,} bytes."))
         elif len(self._under_way) >= MAX_WAITING_SCANS or self._waiting_bytes > MAX_WAITING_BYTES:
-            self._reply(topic, None, Unavailable("The server is overloaded. Try again."))
+            self._reply(topic, _id_in(data), Unavailable("The server is overloaded. Try again."))
         else:
             self._waiting_bytes += len(data)
             self._under_way.add(task := asyncio.create_task(self._serve(topic, data)))
@@ -79,3 +78,11 @@ class Scans:
         if (warning := (event, *fields.values())) not in self._warnings:
             self._warnings.add(warning)
             record(event, logging.WARNING, **fields)
+
+
+def _id_in(data: bytes) -> object:
+    """So that the sender knows which scan to send again."""
+    try:
+        return envelopes.opened(data).get("id")
+    except InputError:
+        return None

@@ -58,17 +58,23 @@ class Live:
         )
         self._n_streams, self.is_closing = 0, False
 
-    def check_room(self) -> None:
-        if self._n_streams >= MAX_STREAMS:
-            raise Unavailable(f"This process has its limit of {MAX_STREAMS:,} live streams.")
-
     async def follow(
         self, caller: Caller, still_allowed: Callable[[], Awaitable[object]], device: str | None
     ) -> AsyncGenerator[Update, None]:
         """An update at each tick, even an empty one, until the server stops or a refusal."""
-        device, last = caller.grant.speaking_for(device), None
+        updates = self._updates(caller, still_allowed, caller.grant.speaking_for(device))
+        await anext(updates)  # It takes its place now, or a crowd would all see the last one free.
+        return updates
+
+    async def _updates(
+        self, caller: Caller, still_allowed: Callable[[], Awaitable[object]], device: str | None
+    ) -> AsyncGenerator[Update, None]:
+        if self._n_streams >= MAX_STREAMS:
+            raise Unavailable(f"This process has its limit of {MAX_STREAMS:,} live streams.")
         self._n_streams += 1
         try:
+            last = None
+            yield Update([])
             while not self.is_closing:
                 await still_allowed()
                 now = await self._news.get((caller.site.id, last.sequence if last else None))

@@ -61,12 +61,11 @@ class Service:
             raise NotFound("There is no such site.")
         return Caller(grant, site, self.database, self.changed)
 
-    def follow(
+    async def follow(
         self, caller: Caller, token: str, device: str | None = None
     ) -> AsyncGenerator[Update, None]:
         """The live stream, for as long as the token lives."""
-        self.live.check_room()
-        return self.live.follow(caller, lambda: self.grant(token, is_request=False), device)
+        return await self.live.follow(caller, lambda: self.grant(token, is_request=False), device)
 
     async def describe(self, site_name: str) -> sites.Site:
         """A site as it is now. This process then locates with the version that it names."""

@@ -82,7 +82,7 @@ async def follow_fixes(
     erasure. Its event `fixes` holds new sightings.
     """
     if EVENTS in request.headers.get("accept", ""):
-        events = _events(service_of(request).follow(caller, token_of(request)))
+        events = _events(await service_of(request).follow(caller, token_of(request)))
         return StreamingResponse(events, headers={"X-Accel-Buffering": "no"}, media_type=EVENTS)
     news = await caller.database.ask(lambda c: live.news(c, caller.site.id, after))
     fixes = fragments([row.sighting for row in news.of(caller.grant.device)])

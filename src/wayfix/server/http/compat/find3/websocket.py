@@ -37,7 +37,7 @@ async def follow(socket: WebSocket, family: str = "", device: str = "") -> None:
         is_all = device.lower() == EVERYONE
         caller = await enter(socket, family, Right.WATCH, *([] if is_all else [Right.LOCATE]))
         chosen = None if is_all else device_for(caller, device)
-        updates = service_of(socket).follow(caller, token_in(socket, family), chosen)
+        updates = await service_of(socket).follow(caller, token_in(socket, family), chosen)
     except InputError as error:
         REQUESTS.labels("/ws", status_of(error)).inc()
         await socket.send_denial_response(refused(error))
