@@ -102,6 +102,9 @@ def test_no_point_is_made_up(server, key, office_scans, office_file, new_site):
     unpinned = ask(server, server.token(new_site(server, office_file).name, "device"), query(wifi))
     assert unpinned.body["error"] == NOT_FOUND
     assert "not pinned" in unpinned.body["details"]["message"]
+    (empty := new_site(server)).patch(empty.url, json={"pin": PIN}).raise_for_status()
+    early = ask(server, server.token(empty.name, "device"), query(wifi))
+    assert "no model yet" in early.body["details"]["message"]
 
 
 def test_errors(server, key):

@@ -24,6 +24,8 @@ from wayfix.server.storage.sites import AnyRow, find_site, name_key
 STALE_S = 1.0  # How long another process's change to a token, a site or a model may go unseen.
 EXPIRE_EVERY_S = 10.0
 THREADS = 32
+NO_TOKEN = "This needs a valid token, as in Authorization: Bearer TOKEN."
+BAD_TOKEN = "This needs a valid token. That one is mistyped, revoked, or another server's."
 
 
 class Service:
@@ -45,7 +47,7 @@ class Service:
         """What a token stands for. A request counts against its rate."""
         grant = await self._grants.get(token) if token and tokens.TOKEN.fullmatch(token) else None
         if grant is None:
-            raise Unauthorised("This needs a valid token, as in Authorization: Bearer TOKEN.")
+            raise Unauthorised(BAD_TOKEN if token else NO_TOKEN)
         if is_request:
             self._rates.spend(grant)
         return grant

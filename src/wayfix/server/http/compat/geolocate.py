@@ -81,8 +81,9 @@ async def geolocate(request: Request, key: str = "", site: str = "") -> Response
     wifi = checked(_QUERY, from_json(body) if body.strip() else {}).wifi()
     if not (pin := (await service.atlas.layout(caller.site)).pin):
         raise NotFound("This site is not pinned to latitude and longitude.")
-    held = await service.atlas.model(caller.site)
-    if not held or len(wifi.keys() & held.model.ap_ids) < FEWEST_ACCESS_POINTS:
+    if not (held := await service.atlas.model(caller.site)):
+        raise NotFound("This site has no model yet. Survey it, or wait for its first build.")
+    if len(wifi.keys() & held.model.ap_ids) < FEWEST_ACCESS_POINTS:
         raise NotFound("This needs the signal strengths of two of the site's access points.")
     (fix,) = await service.locating.locate(caller, [Scan.model_construct(wifi=wifi)])
     if fix["latitude"] is None or fix["radius"] is None:
