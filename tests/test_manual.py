@@ -119,9 +119,6 @@ def test_the_python_runs(page, folder, site):
         "scans": labelled,
         "fixes": model.locate(labelled),
         "frame": survey.to_polars(),
-        "X": survey.to_array(),
-        "points": survey.room.astype(str),
-        **dict.fromkeys(("recent", "today"), labelled.to_array()),
         "stream": [(labelled.as_dict(row), 3.0 * row) for row in range(3)],
     }
     for block in blocks(page, "python"):
