@@ -128,7 +128,6 @@ def test_a_scheduler_that_dies_is_reported(tmp_path, monkeypatch, caplog):
         with wayfix.cluster(cluster.address):
             wayfix.fit(Campus(**SMALL).survey(40))
 
-    monkeypatch.setattr(remote, "ANSWER_S", 3)
     with ThreadPoolExecutor(1) as pool, running_cluster(tmp_path, n_workers=0) as cluster:
         fitting = pool.submit(fit)
         until(lambda: "Waiting for a worker" in caplog.text)

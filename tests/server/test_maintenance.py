@@ -36,11 +36,14 @@ def test_replaced_routers_are_overcome_with_nobody_touching_it(serve, office, of
     assert stale_m > 3 * fresh_m
     until(lambda: site.get(url).json()["model_version"] > 1)
     until(lambda: time.sleep(0.5) or send(site, test) < fresh_m + (stale_m - fresh_m) / 2)
-    version, *earlier = site.get("models").json()
-    reported = [
-        [*v["changes"]["gone"], *dict(v["changes"]["renamed"])] for v in (version, *earlier)
-    ]
-    assert set(office.ap_ids) - set(changed.ap_ids) == set().union(*reported)
+
+    def reported():
+        changes = [version["changes"] for version in site.get("models").json()]
+        return {ap for each in changes for ap in (*each["gone"], *dict(each["renamed"]))}
+
+    # A first update may have seen only part of the traffic.
+    until(lambda: reported() == set(office.ap_ids) - set(changed.ap_ids))
+    version = site.get("models").json()[0]
     assert "keep their answer" in version["verdict"]
 
     server.stop()
