@@ -57,3 +57,9 @@ def test_thinning_is_even_and_spares_every_room():
     assert len(places) == MAX_PLACES
     assert "cupboard" in places.room
     assert np.linalg.norm(xy_m[:, None] - places.xy_m, axis=2).min(axis=1).max() < 1.6
+
+
+def test_a_regular_grid_is_thinned_alike_at_both_ends():
+    places = places_of([(x, y) for x in range(60) for y in range(30)])
+    per_third = np.bincount(places.xy_m[:, 0].astype(int) // 20)
+    assert per_third.max() < 1.15 * per_third.min()

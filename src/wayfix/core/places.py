@@ -107,9 +107,11 @@ def _farthest_points(points: Floats, count: int) -> Ints:
     if len(points) <= count:
         return np.arange(len(points))
     chosen, gaps_m = [0], np.full(len(points), np.inf)
+    # On a regular grid most gaps tie. Taken in order, they would leave the far end coarser.
+    luck = 1 + 1e-6 * np.random.default_rng(0).random(len(points))
     for _ in range(count - 1):
         gaps_m = np.minimum(gaps_m, pairwise_m(points[chosen[-1:]], points)[0])
-        chosen.append(int(gaps_m.argmax()))
+        chosen.append(int((gaps_m * luck).argmax()))
     return np.sort(chosen)
 
 
