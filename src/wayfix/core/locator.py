@@ -9,7 +9,7 @@ from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 
-from wayfix.core.arrays import Arrays, Bools, Floats, Ints
+from wayfix.core.arrays import Arrays, Bools, Floats, Ints, group_ids
 from wayfix.core.decoding import Decoder
 from wayfix.core.places import Places
 from wayfix.core.progress import Progress, silent
@@ -54,6 +54,12 @@ class Training:
     def occupied(self) -> Bools:
         """Which places have a scan."""
         return np.bincount(self.place_index, minlength=len(self.places)) > 0
+
+    def lies_between(self, others: Training) -> Bools:
+        """Which scans were taken at a measured spot that has none of the others."""
+        spots = group_ids(*np.concatenate([self.points, others.points]).T)
+        ours, theirs = np.split(spots, [len(self.scans)])
+        return ~np.isin(ours, theirs) & self.scans.has_position
 
     def select(self, rows: Bools | Ints) -> Training:
         return replace(self, scans=self.scans[rows], place_index=self.place_index[rows])

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from wayfix.core.arrays import Arrays, Bools, Floats
+from wayfix.core.arrays import Arrays, Floats
 from wayfix.core.likelihood import FAIR, Likelihood, Temper
 from wayfix.core.locator import Training, probabilities_of
 from wayfix.core.parallel import run_all
@@ -58,11 +58,7 @@ class Ensemble:
         else:
             weights, temper = ROOMS_ONLY_WEIGHTS, FAIR
         fitted = Ensemble((tight, wide, Likelihood(SignalMap.of(training), temper=temper)), weights)
-        return (
-            fitted._weighted_for(training.held_out, training.occupied)
-            if training.held_out
-            else fitted
-        )
+        return fitted._weighted_for(training.held_out, training) if training.held_out else fitted
 
     def probabilities(self, readings: Readings) -> Floats:
         assert self.members, "fit comes first"
@@ -77,14 +73,14 @@ class Ensemble:
         assert self.members, "fit comes first"
         return self.members[2].log_evidence(readings)
 
-    def _weighted_for(self, held_out: Training, surveyed: Bools) -> Ensemble:
+    def _weighted_for(self, held_out: Training, surveyed: Training) -> Ensemble:
         """Lean towards the weights that do best on held-out scans, as far as they can tell."""
         assert self.members, "fit comes first"
         # Visits to surveyed spots would favour the member that best memorises them.
-        between = ~surveyed[held_out.place_index]
+        between = held_out.lies_between(surveyed)
         held_out = held_out.select(between) if between.any() else held_out
         votes = np.array([probabilities_of(member, held_out.scans) for member in self.members])
-        votes *= surveyed
+        votes *= surveyed.occupied
         candidates = np.unique(
             [
                 w / w.sum()

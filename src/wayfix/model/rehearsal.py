@@ -29,12 +29,12 @@ def rehearse(
         return locator, decoder, usual_radius
 
     rows = np.flatnonzero(held)[:: held.sum() // MAX_HELD_OUT_SCANS + 1]
-    held_out, spots = surveyed.select(rows), surveyed.scans.spot_ids()
+    held_out = surveyed.select(rows)
     rehearsal = replace(surveyed.select(~held), held_out=held_out)
     locator = locator.fit(rehearsal, progress)
     probabilities = probabilities_of(locator, held_out.scans)
     # Visits to surveyed spots would always ask for more sharpness.
-    between = ~np.isin(spots[rows], spots[~held]) & held_out.scans.has_position
+    between = held_out.lies_between(rehearsal)
     if between.any() and not locator.takes_mean:
         power = _sharpness(probabilities[between] * rehearsal.occupied, held_out.select(between))
         decoder = Decoder(decoder.places, decoder.spacing_m, power)
