@@ -10,6 +10,7 @@ from wayfix.core import likelihood
 from wayfix.core.locator import Training
 from wayfix.core.places import Places
 from wayfix.core.signal_map import PRIOR_VISITS, SignalMap
+from wayfix.engine.field import Field
 from wayfix.engine.learning import backpropagate, untrained
 from wayfix.engine.recipes import TIGHT
 from wayfix.engine.synthetic import Synthesiser
@@ -83,6 +84,24 @@ def test_synthetic_scans_sound_like_the_place_of_their_target(office, training):
     true_dbm = office.mean_dbm(xy_m, np.zeros(500, int))[readings.scan, readings.ap]
     assert np.corrcoef(true_dbm, readings.rss_dbm)[0, 1] > 0.85
     assert len(set(zip(readings.scan, readings.ap, strict=True))) == len(readings.ap)
+
+
+def test_a_moved_scan_follows_the_slope_of_its_own_floor():
+    x_m, y_m, floor = np.mgrid[:20:2, :20:2, :2].reshape(3, -1)
+    dbm = np.column_stack([np.where(floor, -80 + x_m, -60 - x_m), -50 - y_m / 2])
+    survey = wayfix.Scans.from_array(dbm, xy_m=np.column_stack([x_m, y_m]) + 4e6, floor=floor)
+    places = Places.of(survey)
+    training = Training(survey, places, places.index_of(survey))
+    field = Field.of(training.select((x_m != 10) | (y_m != 10)))  # As in a rehearsal.
+
+    rows = np.flatnonzero((x_m == 10) & (y_m == 10))
+    here, scans = training.place_index[rows], survey.readings_of(rows)
+    expected = np.array([[[-1, 0], [1, 0]], [[0, -0.5], [0, -0.5]]])
+    assert field.slopes_db_per_m[:, here] == pytest.approx(expected, abs=0.1)
+    east_m = np.array([[3, 0], [3, 0]])
+    lucky, unlucky = (field.moved(scans, here, east_m, np.full(4, luck)) for luck in (1, 0.02))
+    assert np.sign(np.round(lucky.rss_dbm - scans.rss_dbm)).tolist() == [-1, 0, 1, 0]
+    assert unlucky.dense(1).tolist() == [[0, 1], [1, 1]]  # Only what fades can be lost.
 
 
 @pytest.mark.parametrize("method", ["knn", "powed-knn"])

@@ -9,6 +9,7 @@ class Recipe:
 
     neighbours: int  # A scan is blended with one from about this many nearest places.
     union_share: float  # Blends that keep every access point heard in either scan.
+    moved_share: float  # Scans that are moved along the survey's field instead.
     offset_sd_db: float  # Another phone reads everything stronger or weaker,
     gain_sd: float  # stretches the scale,
     dropped_share: float  # misses readings,
@@ -25,6 +26,7 @@ class Recipe:
 TIGHT = Recipe(
     neighbours=8,
     union_share=0,
+    moved_share=0,
     offset_sd_db=3,
     gain_sd=0.05,
     dropped_share=0.15,
@@ -41,6 +43,7 @@ TIGHT = Recipe(
 WIDE = Recipe(
     neighbours=24,
     union_share=0.5,
+    moved_share=0.5,
     offset_sd_db=5,
     gain_sd=0.1,
     dropped_share=0.05,

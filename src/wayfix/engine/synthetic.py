@@ -6,9 +6,12 @@ from wayfix.core.arrays import Floats, Ints, first_rows, group_ids, offsets_of
 from wayfix.core.locator import Training
 from wayfix.core.places import APART_M, nearest
 from wayfix.core.readings import Readings
+from wayfix.engine.field import Field
 from wayfix.engine.recipes import Recipe
 
 BLENDED_SHARE = 0.7
+LONE_MOVED_SHARE = 0.6
+STEP_SD = 0.5  # Of a move along each axis, in ways to the sixth nearest place.
 NOISE_SD_DB = 2.0
 PIVOT_DBM = -70.0  # The level that a phone's gain leaves as it is.
 DEAF_DBM = (-95.0, -75.0)  # The range of the limit below which a deaf phone hears nothing.
@@ -17,7 +20,7 @@ MAX_SPOTS_PER_PLACE = 8  # Bounds the table of neighbours.
 
 
 class Synthesiser:
-    """Blends scans of nearby spots, then imitates another phone on another day."""
+    """Blends scans of nearby spots or moves one, then imitates another phone on another day."""
 
     def __init__(self, training: Training, recipe: Recipe, rng: np.random.Generator) -> None:
         self.recipe, self.rng = recipe, rng
@@ -40,6 +43,10 @@ class Synthesiser:
         self.neighbours = np.where(distances_m < APART_M, near, near[:, :1])
         self.near_places = nearest(places.points, self.points, BUMP_PLACES)[1]
         self.bump_m = recipe.bump_spacings * training.decoder.spacing_m
+        self.field, self.spot_places = Field.of(training), spot_places
+        # A network would learn a lone scan's noise as a mark of its spot.
+        self.move_chances = np.maximum(recipe.moved_share, LONE_MOVED_SHARE / self.spot_counts**0.5)
+        self.step_sd_m = STEP_SD * places.neighbour_distance_m(rank=6)
 
     def draw(self, count: int) -> tuple[Readings, Ints, Floats]:
         """Readings of `count` scans, and for each some places and their target probabilities."""
@@ -47,10 +54,15 @@ class Synthesiser:
         first = rng.choice(len(self.points), count, p=self.spot_chances)
         n_near = self.neighbours.shape[1]
         second = self.neighbours[first, rng.integers(min(1, n_near - 1), n_near, size=count)]
-        fraction = self._uniform(count) * (self._uniform(count) < BLENDED_SHARE)
-        readings = self._distort(self._blend(first, second, fraction))
+        moved = self._uniform(count) < self.move_chances[first]
+        fraction = self._uniform(count) * ((self._uniform(count) < BLENDED_SHARE) & ~moved)
+        steps_m = self._normal(2 * count).reshape(count, 2) * moved[:, None] * self.step_sd_m
+        readings = self._blend(first, second, fraction)
+        luck = self._uniform(len(readings.ap))
+        readings = self._distort(self.field.moved(readings, self.spot_places[first], steps_m, luck))
 
         points = self.points[first] + fraction[:, None] * (self.points[second] - self.points[first])
+        points[:, :2] += steps_m
         places = self.near_places[np.where(fraction < 0.5, first, second)]
         gaps_m = self.place_points[places] - points[:, None]
         exponents = np.einsum("ijk,ijk->ij", gaps_m, gaps_m) / (2 * self.bump_m**2)
