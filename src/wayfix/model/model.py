@@ -5,12 +5,12 @@ from __future__ import annotations
 import io
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from wayfix.core.atomic import replacing
 from wayfix.core.errors import InputError
@@ -22,21 +22,11 @@ from wayfix.core.readings import Levels, checked_levels
 from wayfix.core.scans import Scans
 from wayfix.drift.changes import Changes
 from wayfix.drift.knowledge import Knowledge
-from wayfix.model import file
 from wayfix.model.catalogue import DEFAULT_METHOD, blank_locator, method_name
+from wayfix.model.contents import Contents
 from wayfix.model.fitting import Plan, fit_part, fit_parts, usable_survey
-from wayfix.model.gate import Gate
 from wayfix.model.margins import without_margin
-from wayfix.model.packing import (
-    pack,
-    pack_knowledge,
-    pack_part,
-    unpack_gate,
-    unpack_knowledge,
-    unpack_part,
-)
 from wayfix.model.part import Part
-from wayfix.model.site import Site
 from wayfix.tracking import sorting
 from wayfix.tracking.batch import tracked
 from wayfix.tracking.track import Track, steadied
@@ -55,16 +45,9 @@ class Model:
     changes : what the `adapt` that made it found and did.
     """
 
-    def __init__(
-        self,
-        method: str,
-        plan: Plan,
-        site: Site,
-        knowledge: Callable[[int], Knowledge],
-        changes: Changes,
-    ) -> None:
-        self.method, self.changes = method, changes
-        self._plan, self._site, self._knowledge = plan, site, cache(knowledge)
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        self.method, self._plan, self._site, self._knowledge, self.changes = contents
 
     def __repr__(self) -> str:
         return f"<{self.method} model of {len(self.ap_ids):,} access points>"
@@ -184,7 +167,8 @@ class Model:
         plan = replace(self._plan, ignored=_ignore_list([*self.ignored, *_names(ignore)], unignore))
         with one_thread_per_product():
             updates, changes = update_site(self._site, self._knowledge, scans, plan, progress)
-        return _assemble(self.method, plan, [(u.part, u.knowledge) for u in updates], changes)
+        fitted = [(update.part, update.knowledge) for update in updates]
+        return Model(Contents.of(self.method, plan, fitted, changes))
 
     def with_rooms(self, names: Mapping[str, str | None]) -> Model:
         """A new model with these rooms renamed or, for None, forgotten with all their scans."""
@@ -198,71 +182,35 @@ class Model:
                     fitted.append((fit_part(knowledge, self._plan, silent), knowledge))
         if not fitted:
             raise InputError("That would forget the whole survey.")
-        return _assemble(self.method, self._plan, fitted, Changes())
+        return Model(Contents.of(self.method, self._plan, fitted, Changes()))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. A crash leaves what was at `path` as it was."""
         with replacing(path) as target:
-            self._write(target)
+            self._contents.write(target)
 
     def to_bytes(self) -> bytes:
         """What `save` would write."""
-        self._write(target := io.BytesIO())
+        self._contents.write(target := io.BytesIO())
         return target.getvalue()
 
     @staticmethod
     def from_bytes(data: bytes, name: str = "That file") -> Model:
         """Undo `to_bytes`. Unlike `load`, this unpacks at once all that locating needs."""
-        model = _read(io.BytesIO(data), name)
+        model = Model(Contents.read(io.BytesIO(data), name))
         for index in range(model._site.n_parts):
             model._site.part(index)
         return model
-
-    def _write(self, target: IO[bytes]) -> None:
-        about = {
-            "method": self.method,
-            "settings": self.settings,
-            "seed": self._plan.seed,
-            "ignored": self.ignored,
-            "changes": self.changes.to_dict(),
-        }
-        arrays = file.within("gate", pack(self._site.gate))
-        for index in range(self._site.n_parts):
-            arrays |= file.within(f"part{index}", pack_part(self._site.part(index)))
-            arrays |= file.within(f"knowledge{index}", pack_knowledge(self._knowledge(index)))
-        file.write(target, arrays | {"about": file.pack_json(about)})
 
 
 def load(path: str | os.PathLike[str]) -> Model:
     """Open a model file. Each part of a campus is unpacked when it is first needed."""
     with Path(path).open("rb") as source:
-        return _read(source, path)
+        return Model(Contents.read(source, path))
 
 
 def _from_own_bytes(data: bytes) -> Model:
-    return _read(io.BytesIO(data), "The model")
-
-
-def _read(source: IO[bytes], path: object) -> Model:
-    def part(index: int) -> Part:
-        with file.unpacking(path):
-            return unpack_part(file.under(f"part{index}", arrays), plan.blank)
-
-    def knowledge(index: int) -> Knowledge:
-        with file.unpacking(path):
-            return unpack_knowledge(file.under(f"knowledge{index}", arrays))
-
-    with file.unpacking(path):
-        arrays = file.read(source, path)
-        about = file.unpack_json(arrays["about"])
-        plan = Plan(
-            about["settings"],
-            blank_locator(about["method"], about["settings"]),
-            about["seed"],
-            tuple(about["ignored"]),
-        )
-        site = Site(unpack_gate(file.under("gate", arrays)), part)
-        return Model(about["method"], plan, site, knowledge, Changes.from_dict(about["changes"]))
+    return Model(Contents.read(io.BytesIO(data), "The model"))
 
 
 def fit(
@@ -289,25 +237,8 @@ def fit(
     settings = dict(settings or {})
     plan = Plan(settings, blank_locator(method, settings), int(seed), _ignore_list(ignore))
     with one_thread_per_product():
-        return _assemble(
-            method_name(method),
-            plan,
-            fit_parts(usable_survey(_checked(survey)), plan, progress),
-            Changes(),
-        )
-
-
-def _assemble(
-    method: str, plan: Plan, fitted: Sequence[tuple[Part, Knowledge]], changes: Changes
-) -> Model:
-    gate = Gate.of([part.signature for part, _ in fitted], plan.ignored)
-    return Model(
-        method,
-        plan,
-        Site(gate, lambda index: fitted[index][0]),
-        lambda index: fitted[index][1],
-        changes,
-    )
+        fitted = fit_parts(usable_survey(_checked(survey)), plan, progress)
+        return Model(Contents.of(method_name(method), plan, fitted, Changes()))
 
 
 def _names(aps: Iterable[str]) -> list[str]:
