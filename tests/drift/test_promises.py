@@ -12,6 +12,7 @@ from wayfix.drift.knowledge import Trust
 from wayfix.model import file
 from wayfix.simulate import people
 from wayfix.simulate.building import Building
+from wayfix.simulate.campus import Campus
 
 
 def traffic(building, seed=1, n_stays=400):
@@ -158,3 +159,11 @@ def test_a_walker_is_not_taken_for_a_still_device(office, office_model):
     )
     model = office_model.adapt(walk.without_places())
     assert scores(model, changed).mean_m < 1.15 * scores(office_model, office).mean_m
+
+
+@pytest.mark.parametrize("seed", [0, 2, 4])
+def test_a_few_loud_readings_of_a_neighbours_router_are_no_change(seed):
+    campus = Campus(4, n_floors=1, seed=seed)
+    model = wayfix.fit(campus.survey(600), method="knn")
+    changes = model.adapt(campus.traffic(100, 5).without_places()).changes
+    assert not changes.moved + changes.shifted

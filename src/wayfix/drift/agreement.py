@@ -62,8 +62,13 @@ class Agreement:
         shift_db = ((clear * residuals_db).sum(axis=0) / precision).clip(
             -MAX_SHIFT_DB, MAX_SHIFT_DB
         )
-        squares = np.minimum((residuals_db - shift_db) ** 2 / overlay.variance_db2, WILD_SD**2)
-        misfit = np.sqrt((hearings * squares).sum(axis=0) / (n_heard + 1e-9))
+        shifted, unshifted = (
+            (hearings * np.minimum(off_db**2 / overlay.variance_db2, WILD_SD**2)).sum(axis=0)
+            for off_db in (residuals_db - shift_db, residuals_db)
+        )
+        # Of a faint one, the few clear readings are the lucky ones: all must bear a shift out.
+        shift_db *= shifted < unshifted
+        misfit = np.sqrt(np.minimum(shifted, unshifted) / (n_heard + 1e-9))
 
         judged = n_heard >= ENOUGH_HEARD
         median = float(np.median(misfit[judged])) if judged.any() else 1
