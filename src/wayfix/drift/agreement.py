@@ -66,8 +66,6 @@ class Agreement:
             (hearings * np.minimum(off_db**2 / overlay.variance_db2, WILD_SD**2)).sum(axis=0)
             for off_db in (residuals_db - shift_db, residuals_db)
         )
-        # Of a faint one, the few clear readings are the lucky ones: all must bear a shift out.
-        shift_db *= shifted < unshifted
         misfit = np.sqrt(np.minimum(shifted, unshifted) / (n_heard + 1e-9))
 
         judged = n_heard >= ENOUGH_HEARD
@@ -80,7 +78,8 @@ class Agreement:
             (due * heard).sum(axis=0),
             n_heard,
             places_hearing(hearings, overlay.place),
-            shift_db,
+            # Of a faint one, the few clear readings are the lucky ones: all must bear a shift out.
+            shift_db * (shifted < unshifted),
             np.maximum(typical / np.sqrt(precision), scatter_db),
             misfit / typical,
             median,
