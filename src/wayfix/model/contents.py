@@ -57,7 +57,7 @@ class Contents(NamedTuple):
     def write(self, target: IO[bytes]) -> None:
         about = {
             "method": self.method,
-            "settings": dict(self.plan.settings),
+            "settings": self.plan.settings,
             "seed": self.plan.seed,
             "ignored": self.plan.ignored,
             "changes": self.changes.to_dict(),
